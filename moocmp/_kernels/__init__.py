@@ -1,0 +1,1 @@
+"""Compiled kernels. They minimize, trust their inputs, run on one thread and release the GIL."""

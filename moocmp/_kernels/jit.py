@@ -1,0 +1,40 @@
+"""The one decorator that compiles kernels."""
+
+from collections.abc import Callable
+from typing import Any, Literal, TypeVar, overload
+
+import numba
+
+from moocmp._kernels.cache import attach_cache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Role = Literal["entry", "inner", "inline"]
+
+
+@overload
+def kernel(function: Function, /) -> Function: ...
+@overload
+def kernel(*, role: Role = ..., flags: set[str] | None = ...) -> Callable[[Function], Function]: ...
+def kernel(function: Any = None, /, *, role: Role = "entry", flags: set[str] | None = None) -> Any:
+    """Compile a function on first use.
+
+    An ``"entry"`` is called from Python and cached on disk. An ``"inner"`` function is called only from other
+    kernels, whose machine code includes it; it needs no Python wrapper, and so compiles faster. ``"inline"`` is an
+    inner function that LLVM must inline. ``flags`` are single fast-math flags; say at the kernel why each is safe.
+    """
+
+    def decorate(function: Function) -> Function:
+        compiled = numba.njit(
+            function,
+            nogil=True,
+            error_model="numpy",
+            fastmath=flags or False,
+            forceinline=role == "inline",
+            no_cpython_wrapper=role != "entry",
+            no_cfunc_wrapper=True,
+        )
+        if role == "entry" and not numba.config.DISABLE_JIT:
+            attach_cache(compiled)
+        return compiled
+
+    return decorate if function is None else decorate(function)

@@ -1,0 +1,65 @@
+"""Wording shared by messages, and users' names made safe for spreadsheets and file names."""
+
+import hashlib
+import re
+import textwrap
+from collections.abc import Iterable
+
+_FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
+_PLAIN_NAME = re.compile(r"[A-Za-z0-9]+([-_][A-Za-z0-9]+)*")
+_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+_LONGEST_STEM = 40
+
+
+def counted(number: int, noun: str) -> str:
+    """``1 run``, ``1,200 runs``."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(words: Iterable[object], most: int | None = None) -> str:
+    """``a, b and c``, or ``a, b and 5 more`` beyond ``most``."""
+    items = [str(word) for word in words]
+    if most is not None and len(items) > most + 1:
+        items[most:] = [f"{len(items) - most:,} more"]
+    return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} and {items[-1]}"
+
+
+def printable(text: str) -> str:
+    """Spell out the control characters that a terminal would obey."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def wrapped(sentence: str, width: int, indent: str = "") -> str:
+    """A paragraph with a hanging indent. Names with hyphens stay whole."""
+    return textwrap.fill(
+        printable(sentence), width, initial_indent=indent, subsequent_indent=indent + "  ", break_on_hyphens=False
+    )
+
+
+def to_cell(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def from_cell(text: str) -> str:
+    """Undo :func:`to_cell`."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def file_stems(names: Iterable[str]) -> dict[str, str]:
+    """A file name, without extension, for each name. No two are alike, even where letter case is ignored.
+
+    Stems never hold ``__``, so that it can join them.
+    """
+    stems: dict[str, str] = {}
+    taken: set[str] = set()
+    for name in sorted(set(names)):
+        stem = name
+        plain = _PLAIN_NAME.fullmatch(name) and len(name) <= _LONGEST_STEM and not _DEVICE.fullmatch(name)
+        while not plain or stem.lower() in taken:
+            digest = hashlib.sha256(stem.encode(errors="backslashreplace")).hexdigest()[:6]
+            readable = "-".join(re.findall(r"[A-Za-z0-9]+", name))[:_LONGEST_STEM]
+            stem, plain = f"{readable}-{digest}".lstrip("-"), True
+        stems[name] = stem
+        taken.add(stem.lower())
+    return stems

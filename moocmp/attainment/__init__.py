@@ -1,0 +1,1 @@
+"""Empirical attainment functions and what derives from them."""

@@ -1,0 +1,55 @@
+"""Printing results as text, CSV or JSON."""
+
+import json
+import shutil
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+format_option = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["text", "csv", "json"], case_sensitive=False),
+    default="text",
+    show_default=True,
+    help="What goes to standard output.",
+)
+
+
+def terminal_width() -> int:
+    """The width that text should fit."""
+    return max(40, min(shutil.get_terminal_size().columns, 120))
+
+
+def say(sentences: Iterable[str], *, err: bool = False) -> None:
+    """Print each sentence as a paragraph that fits the terminal."""
+    from moocmp._text import wrapped
+
+    for sentence in sentences:
+        click.echo(wrapped(sentence, terminal_width()), err=err)
+
+
+def emit(table: "pd.DataFrame", output_format: str) -> None:
+    """Print a table. CSV and JSON are UTF-8 and keep every digit."""
+    from moocmp import _tables
+
+    if output_format == "text":
+        click.echo(_tables.to_text(table, terminal_width()))
+    else:
+        emit_utf8(_tables.to_csv(table) if output_format == "csv" else to_json(_tables.to_records(table)))
+
+
+def to_json(value: object) -> str:
+    """Strict JSON."""
+    return json.dumps(value, allow_nan=False, ensure_ascii=False) + "\n"
+
+
+def emit_utf8(text: str) -> None:
+    """Print text for other programs, whatever the locale."""
+    sys.stdout.flush()
+    click.echo(text.encode(errors="backslashreplace"), nl=False)

@@ -1,0 +1,1 @@
+"""The protocol that turns runs into verdicts."""

@@ -1,0 +1,1 @@
+"""Pareto dominance between points and between sets."""

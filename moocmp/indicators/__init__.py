@@ -1,0 +1,1 @@
+"""Quality indicators of fronts and of pairs of fronts."""

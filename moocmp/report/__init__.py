@@ -1,0 +1,1 @@
+"""Reports: HTML, tables and figures, all read from one comparison."""

@@ -1,0 +1,259 @@
+"""The runs of one algorithm on one problem, as users see them and as kernels take them."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeAlias, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from moocmp._text import counted
+from moocmp._validation import Floats, Integers, Maximize, as_directions, as_matrix, describe_value, orient
+from moocmp.errors import InputError
+
+
+class Packed(NamedTuple):
+    """Runs for kernels: finite points, all minimized. Run i is ``points[offsets[i]:offsets[i + 1]]``."""
+
+    points: Floats
+    offsets: Integers
+
+    @classmethod
+    def of(cls, fronts: Sequence[Floats]) -> "Packed":
+        """Pack one or more valid fronts of equal width."""
+        return cls(np.concatenate(fronts), np.cumsum([0, *map(len, fronts)], dtype=np.int64))
+
+    @classmethod
+    def join(cls, *groups: "Packed") -> "Packed":
+        """The runs of each group in turn."""
+        sizes = np.concatenate([[0], *(group.sizes for group in groups)])
+        return cls(np.concatenate([group.points for group in groups]), np.cumsum(sizes, dtype=np.int64))
+
+    @property
+    def n_runs(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def n_objectives(self) -> int:
+        return self.points.shape[1]
+
+    @property
+    def sizes(self) -> Integers:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    def front(self, run: int) -> Floats:
+        return self.points[self.offsets[run] : self.offsets[run + 1]]
+
+    def fronts(self) -> list[Floats]:
+        return [self.points[start:stop] for start, stop in pairwise(self.offsets.tolist())]
+
+    def run_of_point(self) -> Integers:
+        return np.repeat(np.arange(self.n_runs, dtype=np.int64), self.sizes)
+
+    def take(self, runs: Iterable[int]) -> "Packed":
+        """The given runs, in the given order."""
+        return Packed.of([self.front(run) for run in runs])
+
+    def where(self, keep: np.ndarray) -> "Packed":
+        """The same runs with only the points that a mask keeps."""
+        kept_before = np.concatenate([[0], np.cumsum(keep, dtype=np.int64)])
+        return Packed(self.points[keep], kept_before[self.offsets])
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """How one run's front developed, in the user's units.
+
+    Entry i was recorded after ``evaluations[i]`` evaluations, which ascend, and holds
+    ``points[offsets[i]:offsets[i + 1]]``. An entry is a whole snapshot or, in a ``cumulative`` log, adds to those
+    before it.
+    """
+
+    evaluations: Integers
+    points: Floats
+    offsets: Integers
+    cumulative: bool = False
+
+    def at(self, evaluations: int) -> Floats:
+        """The points as last recorded within a budget: none before the first entry."""
+        entries = int(np.searchsorted(self.evaluations, evaluations, side="right"))
+        start = 0 if self.cumulative or entries == 0 else self.offsets[entries - 1]
+        return self.points[start : self.offsets[entries]]
+
+
+class Runs(Sequence[Floats]):
+    """A sequence of fronts, one a run, in the user's units and directions.
+
+    A front is an (n, m) array-like. ``None`` or ``[]`` is a run without a feasible point. A point that is infinite
+    on the bad side of an objective is a failed evaluation: it is dropped, and counted in ``n_failed``.
+
+    Attributes:
+        objectives: each objective's name; ``f1``, ``f2``, ... by default.
+        maximize: whether each objective is maximized.
+        labels: each run's name or seed; ``1``, ``2``, ... by default.
+        evaluations: each run's budget, or None where it is unknown.
+        histories: each run's :class:`History`, or None.
+        n_infeasible, n_failed: how many points were dropped for each reason.
+    """
+
+    def __init__(
+        self,
+        fronts: Iterable[ArrayLike | None],
+        *,
+        objectives: Sequence[str] | None = None,
+        maximize: Maximize = False,
+        labels: Sequence[object] | None = None,
+        evaluations: Sequence[int | None] | None = None,
+        histories: Sequence[History | None] | None = None,
+        n_infeasible: int = 0,
+        name: str = "runs",
+    ) -> None:
+        raw = Packed.of(_as_fronts(fronts, name, None if objectives is None else len(objectives)))
+        n_runs, width = raw.n_runs, raw.n_objectives
+        self.objectives = tuple(f"f{k + 1}" for k in range(width)) if objectives is None else tuple(objectives)
+        self.maximize = as_directions(maximize, width)[:width]
+        self.labels = tuple(map(str, _one_a_run(labels, range(1, n_runs + 1), "labels")))
+        self.evaluations: tuple[int | None, ...] = _one_a_run(evaluations, [None] * n_runs, "evaluations")
+        self.histories: tuple[History | None, ...] = _one_a_run(histories, [None] * n_runs, "histories")
+        self.points, self.offsets = _without_failures(raw, self.maximize, name)
+        self.n_infeasible = n_infeasible
+        self.n_failed = len(raw.points) - len(self.points)
+
+    @property
+    def n_objectives(self) -> int:
+        """0 if every run is empty and nothing else tells."""
+        return self.points.shape[1]
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @overload
+    def __getitem__(self, index: int) -> Floats: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Runs": ...
+    def __getitem__(self, index: int | slice) -> "Floats | Runs":
+        if isinstance(index, slice):
+            return self.replace(
+                list(self)[index],
+                labels=self.labels[index],
+                evaluations=self.evaluations[index],
+                histories=self.histories[index],
+            )
+        run = range(len(self))[index]
+        front = self.points[self.offsets[run] : self.offsets[run + 1]]
+        front.flags.writeable = False
+        return front
+
+    def __iter__(self) -> Iterator[Floats]:
+        return (self[run] for run in range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<Runs: {counted(len(self), 'run')}, {counted(len(self.points), 'point')} in {self.objectives}>"
+
+    def replace(self, fronts: Iterable[ArrayLike | None] | None = None, **changes: Any) -> "Runs":
+        """A copy with other fronts or attributes."""
+        kept = ("objectives", "maximize") if self.n_objectives else ()
+        kept_always = ("labels", "evaluations", "histories", "n_infeasible")
+        attributes = {key: getattr(self, key) for key in (*kept, *kept_always)}
+        runs = Runs(self if fronts is None else fronts, **(attributes | changes))
+        runs.n_failed += self.n_failed
+        return runs
+
+    def at(self, evaluations: int) -> "Runs":
+        """The runs as last recorded within a budget. Every run needs a history."""
+        fronts = []
+        for label, history in zip(self.labels, self.histories, strict=True):
+            if history is None:
+                raise InputError(f"run {label} has no history, so its front at {evaluations:,} evaluations is unknown")
+            fronts.append(history.at(evaluations))
+        spent = [None if total is None else min(total, evaluations) for total in self.evaluations]
+        return self.replace(fronts, evaluations=spent)
+
+    def packed(self) -> Packed:
+        """The runs with every objective minimized."""
+        return Packed(orient(self.points, self.maximize), self.offsets)
+
+
+RunsLike: TypeAlias = Runs | Iterable[Any]
+
+
+def as_groups(groups: Mapping[str, RunsLike], maximize: Maximize | None = None) -> list[Runs]:
+    """Validate groups of runs of one problem, and give them all the same objectives and directions.
+
+    The keys name the groups in messages. ``maximize=None`` keeps the directions that :class:`Runs` carry.
+    """
+    stated = {name: runs for name, runs in groups.items() if isinstance(runs, Runs) and runs.n_objectives}
+    if maximize is None:
+        maximize = _agreed({name: runs.maximize for name, runs in stated.items()}, "directions") or False
+    found = {
+        name: runs if isinstance(runs, Runs) else Runs(runs, maximize=maximize, name=name)
+        for name, runs in groups.items()
+    }
+    widths = {name: runs.n_objectives for name, runs in found.items() if runs.n_objectives}
+    width = _agreed(widths, "numbers of objectives") or 1
+    default = tuple(f"f{k + 1}" for k in range(width))
+    named = {name: runs.objectives for name, runs in stated.items() if runs.objectives != default}
+    objectives, flags = _agreed(named, "objectives") or default, as_directions(maximize, width if widths else 0)
+    if not widths:
+        objectives, flags = tuple(f"f{k + 1}" for k in range(len(flags) or 1)), flags or (False,)
+    return [
+        runs
+        if (runs.objectives, runs.maximize) == (objectives, flags)
+        else runs.replace(objectives=objectives, maximize=flags, name=name)
+        for name, runs in found.items()
+    ]
+
+
+def as_runs(runs: RunsLike, maximize: Maximize | None = None, name: str = "runs") -> Runs:
+    """Validate one group of runs, as :func:`as_groups` does."""
+    return as_groups({name: runs}, maximize)[0]
+
+
+def _agreed(values: Mapping[str, Any], what: str) -> Any:
+    """The value that all groups share, or None if there are no groups."""
+    for (name, value), (other, other_value) in pairwise(values.items()):
+        if value != other_value:
+            raise InputError(f"{name} and {other} have different {what}: {value} and {other_value}")
+    return next(iter(values.values()), None)
+
+
+def _one_a_run(values: Sequence[Any] | None, default: Sequence[Any], name: str) -> tuple[Any, ...]:
+    if values is not None and len(values) != len(default):
+        raise InputError(f"{name} has {counted(len(values), 'value')} for {counted(len(default), 'run')}")
+    return tuple(default if values is None else values)
+
+
+def _as_fronts(fronts: Iterable[ArrayLike | None], name: str, width: int | None) -> list[Floats]:
+    single = InputError(f"{name} is a single front, but a sequence of fronts is expected; write one run as [front]")
+    if getattr(fronts, "ndim", None) == 2:
+        raise single
+    if isinstance(fronts, str | bytes | Mapping) or not np.iterable(fronts):
+        raise InputError(f"{name} must be a sequence of fronts, not {type(fronts).__name__}")
+    arrays = []
+    for run, front in enumerate(fronts):
+        if run == 0 and _is_point(front):
+            raise single
+        arrays.append(as_matrix([] if front is None else front, f"{name}[{run}]", width))
+        width = width or arrays[-1].shape[1]
+    if not arrays:
+        raise InputError(f"{name} has no runs")
+    return [array if len(array) else np.empty((0, width or 0)) for array in arrays]
+
+
+def _is_point(item: Any) -> bool:
+    if isinstance(item, list | tuple):
+        return bool(item) and isinstance(item[0], float | int | np.number)
+    return getattr(item, "ndim", None) == 1 and len(item) > 0
+
+
+def _without_failures(raw: Packed, maximize: Maximize, name: str) -> Packed:
+    finite = np.isfinite(raw.points)
+    if np.count_nonzero(finite) == finite.size:
+        return raw
+    invalid = ~finite & (orient(raw.points, maximize) != np.inf)
+    if invalid.any():
+        row, column = np.argwhere(invalid)[0]
+        run, value = raw.run_of_point()[row], describe_value(raw.points[row, column])
+        raise InputError(f"{name}[{run}] has {value} in row {row - raw.offsets[run]}, column {column}")
+    return raw.where(np.asarray(finite.all(axis=1)))
