@@ -1,0 +1,1 @@
+from ._save import save as save

@@ -1,0 +1,100 @@
+"""What all figures share: colors, dashes, text that stays text, and where a new figure comes from."""
+
+import re
+from typing import Any, NamedTuple
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure, FigureBase
+
+from moocmp._text import printable
+
+COLUMN_WIDTH = 3.4  # Inches: one column of a two-column paper.
+PAGE_WIDTH = 7.0
+TEXT_SIZE = "small"  # Relative to rcParams["font.size"]; 8.3 points by default.
+INK = "#1a1a1a"
+FAINT = "#b8b8b8"
+ACCENT = "#e8590c"
+
+# Okabe and Ito's colors, which color-blind readers tell apart, without their pale yellow. The cycles' lengths have
+# no common factor, so no two of the first 56 series look alike.
+_COLORS = ("#0072b2", "#d55e00", "#009e73", "#000000", "#cc79a7", "#e69f00", "#56b4e9")
+_DASHES = (
+    "solid",
+    (0, (4, 1.5)),
+    (0, (1, 1.2)),
+    (0, (5, 1.3, 1, 1.3)),
+    (0, (2, 1)),
+    (0, (4, 1, 1, 1, 1, 1)),
+    (0, (8, 1.5)),
+    (0, (8, 1.3, 2, 1.3)),
+)
+_MARKERS = "os^Dv<>P"
+_TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_TEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+
+
+class SeriesStyle(NamedTuple):
+    """How one algorithm looks. ``style._asdict()`` gives keywords for ``Axes.plot``."""
+
+    color: str
+    linestyle: Any
+    marker: str
+
+
+def series_style(index: int) -> SeriesStyle:
+    """The look of the algorithm at a position. Dashes and markers tell algorithms apart in gray print."""
+    return SeriesStyle(_COLORS[index % len(_COLORS)], _DASHES[index % len(_DASHES)], _MARKERS[index % len(_MARKERS)])
+
+
+def plain(text: object) -> str:
+    """A user's text in the form that Matplotlib draws letter for letter, in legends too."""
+    words = printable(str(text))
+    if mpl.rcParams["text.usetex"]:
+        return re.sub(r"[\\~^<>|&%$#_{}]", lambda found: _TEX.get(found[0], "\\" + found[0]), words)
+    if mpl.rcParams["text.parse_math"]:
+        words = words.replace("$", r"\$")
+    # Axes.legend() leaves out labels that begin with an underscore.
+    return "\N{ZERO WIDTH SPACE}" + words if words.startswith("_") else words
+
+
+def grays(levels: int) -> ListedColormap:
+    """From white to a gray on which black lines still show."""
+    return ListedColormap(np.repeat(np.linspace(1, 0.32, levels)[:, None], 3, axis=1), name="moocmp grays")
+
+
+def blank_figure(target: FigureBase | None, size: tuple[float, float]) -> FigureBase:
+    """The figure to fill: a new one of pyplot's, or the caller's, which takes ``size`` if it has the default size."""
+    if target is None:
+        from matplotlib import pyplot
+
+        return pyplot.figure(figsize=size)
+    if isinstance(target, Figure) and np.array_equal(target.get_size_inches(), mpl.rcParams["figure.figsize"]):
+        target.set_size_inches(size)
+    return target
+
+
+def dress(ax: Axes) -> None:
+    """Give Axes that moocmp made the type size and line weights of print."""
+    ax.tick_params(labelsize=TEXT_SIZE, length=2.5, width=0.6, pad=2)
+    ax.tick_params(which="minor", labelsize=TEXT_SIZE, length=1.5, width=0.4)
+    for spine in ax.spines.values():
+        spine.set_linewidth(0.6)
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.label.set_fontsize(TEXT_SIZE)
+        axis.get_offset_text().set_fontsize(TEXT_SIZE)
+        axis.labelpad = 3
+
+
+def new_axes(ax: Axes | FigureBase | None, size: tuple[float, float] = (COLUMN_WIDTH, 2.6)) -> Axes:
+    """The caller's Axes untouched, or one that fills an empty or a new figure under constrained layout."""
+    if isinstance(ax, Axes):
+        return ax
+    figure = blank_figure(ax, size)
+    if isinstance(figure, Figure) and figure.get_layout_engine() is None:
+        figure.set_layout_engine("constrained")
+    made = figure.add_subplot()
+    dress(made)
+    return made
