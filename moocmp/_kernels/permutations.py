@@ -1,0 +1,83 @@
+"""Sums over relabeled runs, for permutation tests."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moocmp._kernels.jit import kernel
+
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+_MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
+_MIX_2 = np.uint64(0x94D049BB133111EB)
+
+
+@kernel(role="inline")
+def _below(state: np.uint64, bound: int) -> np.uint64:
+    """SplitMix64's output for a state, scaled to ``range(bound)``."""
+    state = (state ^ (state >> np.uint64(30))) * _MIX_1
+    state = (state ^ (state >> np.uint64(27))) * _MIX_2
+    return ((state >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32)
+
+
+@kernel
+def shuffled_spreads(scores: NDArray[np.int64], sizes: NDArray[np.int64], seed: int, out: NDArray[np.float64]) -> None:
+    """For each entry of ``out``, deal the scores at random to groups, and store Σ (group's sum)² / size.
+
+    The scores sum to 0, so the last group need not be dealt. They are shuffled in place.
+    """
+    state = np.uint64(seed)
+    for resample in range(len(out)):
+        left = len(scores)
+        dealt = 0
+        spread = 0.0
+        for group in range(len(sizes) - 1):
+            total = 0
+            for _ in range(sizes[group]):
+                state += _STEP
+                pick = _below(state, left)
+                left -= 1
+                last = np.uint64(left)
+                score = scores[pick]
+                scores[pick] = scores[last]
+                scores[last] = score
+                total += score
+            spread += float(total) * total / sizes[group]
+            dealt += total
+        out[resample] = spread + float(dealt) * dealt / left
+
+
+@kernel
+def cross_moments(
+    against_first: NDArray[np.float64],
+    totals: NDArray[np.float64],
+    marks: NDArray[np.uint8],
+    start: int,
+    out: NDArray[np.float64],
+) -> None:
+    """Add up each run's score against the other group, for the relabelings from column ``start`` of ``marks``.
+
+    ``against_first[i, j]`` is run i's score against relabeling j's first group, and ``totals[i]`` against all runs.
+    The rows of ``out``, zero on entry, get the first group's sum, its sum of squares, and the second group's sum of
+    squares.
+    """
+    sums, first_squares, second_squares = out[0], out[1], out[2]
+    for run in range(len(totals)):
+        scores, total, in_first = against_first[run], totals[run], marks[run, start:]
+        for j in range(len(sums)):
+            mark = float(in_first[j])
+            as_first = mark * (total - scores[j])
+            as_second = (1.0 - mark) * scores[j]
+            sums[j] += as_first
+            first_squares[j] += as_first * as_first
+            second_squares[j] += as_second * as_second
+
+
+@kernel
+def value_moments(values: NDArray[np.float64], marks: NDArray[np.uint8], start: int, out: NDArray[np.float64]) -> None:
+    """Add the first group's values to ``out[0]`` and their squares to ``out[1]``, from column ``start`` of marks."""
+    sums, squares = out[0], out[1]
+    for run in range(len(values)):
+        value, in_first = values[run], marks[run, start:]
+        for j in range(len(sums)):
+            marked = value * in_first[j]
+            sums[j] += marked
+            squares[j] += marked * value
