@@ -1,6 +1,11 @@
 from . import plot as plot
 from . import stats as stats
 from .errors import InputError as InputError
+from .indicators.volume import hypervolume as hypervolume
+from .indicators.volume_contributions import hypervolume_contributions as hypervolume_contributions
+from .indicators.volume_difference import hypervolume_difference as hypervolume_difference
+from .indicators.volume_estimate import HypervolumeEstimate as HypervolumeEstimate
+from .indicators.volume_estimate import hypervolume_estimate as hypervolume_estimate
 from .runs import History as History
 from .runs import Runs as Runs
 from .study import Study as Study

@@ -1,0 +1,164 @@
+"""Volumes in any number of objectives, from the local upper bounds of the region that no point dominates.
+
+Sweep the last objective, and look at the other d. There, that region is the union of the cones below its local upper
+bounds. A bound u has d defining points: z_j has u's coordinate j, and lies below u in all others. The boxes from
+``max(z_k[j] for k < j)`` up to ``u[j]`` partition the region. A new point p below u takes the part of u's box above
+p, and replaces u by one bound for each j in which no other defining point is above p (the box decomposition of
+Lacour, Klamroth and Fonseca). Of two equal coordinates the later point's counts as larger.
+
+What becomes of a bound depends only on the first later point below it. So no set of bounds is kept or searched: they
+are followed depth first on a stack, and an index of the points names each one's end. Every term is a product of
+differences of inputs, none negative, so nothing cancels.
+
+An entry returns when its budget is spent, and goes on from its ``state``, at first zeros, when it is called again.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moocmp._kernels.jit import kernel
+from moocmp._kernels.volume_masks import MOST_BUCKETS, Buckets, build_masks, first_below
+from moocmp._validation import Booleans, Floats, Integers
+
+TOP, BUDGET, TARGET = range(3)  # The slots of a state: bounds on the stack, work left, and targets begun.
+
+
+class Walk(NamedTuple):
+    """n points in the order of the sweep, then d stand-ins that define the first bound."""
+
+    rows: Floats  # All objectives but the last.
+    times: Floats  # The last objective, capped at the reference point's. Entry n is where the sweep ends.
+    buckets: Buckets
+    masks: Integers
+    stack: NDArray[np.uint32]  # A bound's defining points, then the first point that may lie below it.
+
+
+@kernel
+def prepare(points: Floats, order: Integers, ref_point: Floats) -> Walk:
+    """Index the points, which ``order[j]`` sorts by objective j. Buckets hold equally many distinct values."""
+    n, d = len(points), len(ref_point) - 1
+    rows, times, place = np.empty((n + d, d)), np.empty(n + 1), np.empty(n, np.uint32)
+    buckets, first_buckets = np.empty((n + d, d), np.uint8), np.empty((n, d), np.uint8)
+    n_buckets = min(n + 1, MOST_BUCKETS)
+    for i in range(n):
+        place[order[d, i]], times[i] = i, min(points[order[d, i], d], ref_point[d])
+    times[n] = ref_point[d]
+    for j in range(d):
+        levels = 1
+        for i in range(1, n):
+            levels += points[order[j, i], j] != points[order[j, i - 1], j]
+        step = ((n_buckets - 1) << 32) // levels  # Buckets a value, in fixed point.
+        position, previous = (1 << 32) - 1 - step, -np.inf
+        for i in range(n):
+            row, value = place[order[j, i]], points[order[j, i], j]
+            position += step * (value != previous)
+            rows[row, j] = previous = value
+            buckets[row, j], first_buckets[row, j] = position >> 32, (position + step) >> 32
+        for k in range(d):
+            rows[n + k, j] = -np.inf
+        rows[n + j, j], buckets[n + j, j] = ref_point[j], n_buckets - 1
+    stack = np.empty((n * d + 2, d + 1), np.uint32)  # A path meets each point once, and leaves d - 1 bounds there.
+    for j in range(d):
+        stack[0, j] = n + j
+    stack[0, d] = 0
+    return Walk(rows, times, buckets, build_masks(first_buckets, n_buckets), stack)
+
+
+@kernel
+def follow(walk: Walk, floor: Floats, state: Integers) -> float:
+    """Follow the bounds on the stack, and sum the volume that the points take from their boxes.
+
+    With a finite ``floor``, sum instead the volume above it that the points leave.
+    """
+    rows, times, buckets, masks, stack = walk
+    n, d, end = len(times) - 1, rows.shape[1], times[-1]
+    bound, corner, corner_buckets = np.empty(d, np.uint32), np.empty(d), np.empty(d, np.uint8)
+    top, budget, total, leaving = state[TOP], state[BUDGET], 0.0, floor[0] > -np.inf
+    while top > 0 and budget > 0:
+        top -= 1
+        for j in range(d):
+            z = stack[np.uint64(top), j]
+            bound[j], corner[j], corner_buckets[j] = z, rows[z, j], buckets[z, j]
+        start: Any = np.int64(stack[np.uint64(top), d])
+        point = first_below(rows, masks, corner, corner_buckets, start, n)
+        p = np.uint64(point)
+        budget -= d * (d + 8 + ((point - start) >> 5))
+        if leaving:
+            volume = min(times[p], end) - (max(floor[d], times[start - 1]) if start else floor[d])
+            if volume > 0:
+                for j in range(d):
+                    low = floor[j]
+                    for k in range(j):
+                        low = max(low, rows[bound[k], j])
+                    volume *= corner[j] - low
+                total += volume
+        if times[p] >= end:
+            continue
+        volume = end - times[p]
+        for j in range(d):
+            low = value = rows[p, j]
+            for k in range(j):
+                low = max(low, rows[bound[k], j])
+            volume *= corner[j] - low
+            for k in range(j + 1, d):
+                low = max(low, rows[bound[k], j])
+            for k in range(d):
+                stack[np.uint64(top), k] = bound[k]
+            stack[np.uint64(top), j], stack[np.uint64(top), d] = point, point + 1
+            top += (low == value) & (value > floor[j])
+        if not leaving:
+            total += volume
+    state[TOP], state[BUDGET] = top, budget
+    return total
+
+
+@kernel(role="inner")
+def _enclose(walk: Walk, floor: Floats, ref_point: Floats) -> float:
+    """Make the first bound the corner of a box that holds all that only ``floor`` dominates, and return its end.
+
+    A point that is worse than ``floor`` in just one objective cuts the box off there.
+    """
+    rows, times, buckets, masks, stack = walk
+    n, d = len(times) - 1, rows.shape[1]
+
+    for j in range(d):
+        rows[n + j, j], buckets[n + j, j], stack[0, j] = ref_point[j], masks.shape[2] - 1, n + j
+        if floor[j] >= ref_point[j]:
+            return float(floor[d])
+    stack[0, d] = 0
+    for point in range(n):
+        n_worse = worse = 0
+        for j in range(d):
+            n_worse += rows[point, j] > floor[j]
+            worse += j * (rows[point, j] > floor[j])
+        if n_worse == 0:
+            return float(times[point])
+        if (n_worse == 1) & (times[point] <= floor[d]) and rows[point, worse] < rows[n + worse, worse]:
+            rows[n + worse, worse], buckets[n + worse, worse] = rows[point, worse], buckets[point, worse]
+    return float(ref_point[d])
+
+
+@kernel
+def follow_each(walk: Walk, floors: Floats, chosen: Booleans, ref_point: Floats, state: Integers, out: Floats) -> None:
+    """Add to ``out[i]`` the volume that point i alone dominates, for each ``chosen`` i, until ``TARGET`` is n.
+
+    ``floors`` are the sorted points. A point whose first coordinate in ``walk.rows`` is infinite is out of play: so
+    is the target for its turn, and it is in play afterward.
+    """
+    rows = walk.rows
+    while state[TARGET] < len(floors) and state[BUDGET] > 0:
+        target = state[TARGET]
+        if chosen[target]:
+            floor = floors[target]
+            if state[TOP] == 0:
+                rows[target, 0] = np.inf
+                walk.times[-1] = _enclose(walk, floor, ref_point)
+                state[TOP] = walk.times[-1] > floor[-1]
+                state[BUDGET] -= rows.size
+            out[target] += follow(walk, floor, state)
+            if state[TOP]:
+                return
+            rows[target, 0] = floor[0]
+        state[TARGET] += 1

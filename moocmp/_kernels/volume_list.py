@@ -1,0 +1,88 @@
+"""The hypervolume in 3 to 5 objectives, by a sweep that keeps the local upper bounds in a plain list.
+
+The bounds, their boxes and their successors are those of :mod:`volume_bounds`. While they are few, comparing a point
+with all of them, many at a time, is quicker than any index. ``axes`` is a tuple with one entry for each objective but
+the last: its length is known when the kernel is compiled, so the loops over objectives unroll.
+"""
+
+import numpy as np
+
+from moocmp._kernels.bits import trailing_zeros
+from moocmp._kernels.jit import kernel
+from moocmp._kernels.volume_lanes import LANES, lanes_above
+from moocmp._validation import Floats, Integers
+
+FULL = -1.0  # Stands for the volume when the list would pass its capacity.
+
+
+@kernel
+def swept_volume(points: Floats, order: Integers, ref_point: Floats, capacity: int, axes: tuple[int, ...]) -> float:
+    """The hypervolume of ``points[order]``, which ascend in the last objective; or ``FULL``."""
+    n, d = len(order), len(axes)
+    rows, corners = np.empty((n + d, d)), np.empty((d, (capacity // LANES + 3) * LANES))
+    bounds, ended = np.empty((capacity + d, d), np.uint32), np.empty(capacity + d, np.uint32)
+    for j in range(d):
+        for i in range(n):
+            rows[i, j] = points[np.uint64(order[i]), j]
+        for k in range(d):
+            rows[n + k, j] = -np.inf
+        rows[n + j, j] = corners[j, 0] = ref_point[j]
+        bounds[0, j] = n + j
+    size, total = 1, 0.0
+    for p in range(n):
+        height = ref_point[d] - points[np.uint64(order[p]), d]
+        if height <= 0:
+            break
+        n_ended = 0
+        for start in range(0, size, 2 * LANES):
+            first = second = (1 << LANES) - 1
+            for j in range(d):
+                first &= lanes_above(corners, j, start, rows[p, j])
+                second &= lanes_above(corners, j, start + LANES, rows[p, j])
+            above = (first | second << LANES) & ((1 << min(size - start, 2 * LANES)) - 1)
+            while above:
+                ended[np.uint64(n_ended)] = start + trailing_zeros(above)
+                n_ended += 1
+                above &= above - 1
+        taken = 0.0
+        for index in range(n_ended):
+            if size > capacity:
+                return FULL
+            slot = ended[np.uint64(n_ended - 1 - index)]  # From the back, so that a bound that moves has not ended.
+            volume = 1.0
+            for j in range(d):
+                low = value = rows[p, j]
+                for k in range(j):
+                    low = max(low, rows[bounds[slot, k], j])
+                volume *= corners[j, slot] - low
+                for k in range(j + 1, d):
+                    low = max(low, rows[bounds[slot, k], j])
+                new = np.uint64(size)
+                for k in range(d):
+                    bounds[new, k], corners[k, new] = (p, value) if k == j else (bounds[slot, k], corners[k, slot])
+                size += low == value
+            taken += volume
+            size -= 1
+            for k in range(d):
+                bounds[slot, k], corners[k, slot] = bounds[np.uint64(size), k], corners[k, np.uint64(size)]
+        total += taken * height
+    return total
+
+
+@kernel
+def swept_unions(
+    points: Floats, offsets: Integers, pairs: Integers, ref_point: Floats, capacity: int, axes: tuple[int, ...]
+) -> Floats:
+    """``swept_volume`` of the union of each pair of runs. The points of a run ascend in the last objective."""
+    d, volumes = len(axes), np.empty(len(pairs))
+    for pair in range(len(pairs)):
+        a, stop_a = offsets[pairs[pair, 0]], offsets[pairs[pair, 0] + 1]
+        b, stop_b = offsets[pairs[pair, 1]], offsets[pairs[pair, 1] + 1]
+        order = np.empty(stop_a - a + stop_b - b, np.int64)
+        for i in range(len(order)):
+            from_a = b == stop_b or (a < stop_a and points[a, d] < points[b, d])
+            order[i] = a if from_a else b
+            a += from_a
+            b += not from_a
+        volumes[pair] = swept_volume(points, order, ref_point, capacity, axes)
+    return volumes

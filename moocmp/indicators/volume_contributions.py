@@ -1,0 +1,54 @@
+"""The volume that one point dominates and no other."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from moocmp._kernels import volume_bounds, volume_plane
+from moocmp._validation import Booleans, Floats, Maximize
+from moocmp.indicators.volume import SLICE, Job, finish, front_and_reference, representable
+
+
+def hypervolume_contributions(front: ArrayLike, ref_point: ArrayLike, *, maximize: Maximize = False) -> Floats:
+    """For each point, the hypervolume that the front would lose without it. Larger means more important.
+
+    The definition holds for every input. So a dominated point gets 0, and so does each copy of a duplicate, and a
+    point that is not strictly better than ``ref_point`` in every objective. A dominated point still lowers the
+    contribution of the only point that dominates it, because it would take that one's place; call
+    :func:`filter_dominated` first to leave such points out.
+
+    Each value is a sum of boxes, never a difference of hypervolumes, so a tiny one keeps its digits. The time is
+    O(n log n) up to 3 objectives. Above that it is O(n² m), plus a small multiple of that of :func:`hypervolume`.
+
+    >>> hypervolume_contributions([[1, 3], [2, 1], [2, 1], [4, 0]], [6, 5]).tolist()
+    [2.0, 0.0, 0.0, 2.0]
+    """
+    points, reference = front_and_reference(front, ref_point, maximize)
+    if len(points) == 0:
+        return np.empty(0)
+    if len(reference) == 1:
+        points, reference = np.column_stack([points, np.zeros(len(points))]), np.append(reference, 1.0)
+    if len(reference) == 2:
+        return representable(volume_plane.exclusive_areas(points, points[:, 0].argsort(), reference))
+    return representable(finish(exclusive_job(points, reference)))
+
+
+def exclusive_job(points: Floats, ref_point: Floats, joining: Booleans | None = None) -> Job[Floats]:
+    """The volume that each point alone dominates.
+
+    With ``joining``, only the marked points get a value. They join the others one by one, so that their values sum
+    to all that they add.
+    """
+    order = points.T.argsort()
+    walk, sweep = volume_bounds.prepare(points, order, ref_point), order[-1]
+    chosen = np.ones(len(points), bool) if joining is None else joining[sweep]
+    if joining is not None:
+        walk.rows[np.flatnonzero(chosen), 0] = np.inf
+    floors, state, found = points[sweep], np.zeros(3, np.int64), np.zeros(len(points))
+    while True:
+        state[volume_bounds.BUDGET] = SLICE
+        volume_bounds.follow_each(walk, floors, chosen, ref_point, state, found)
+        if state[volume_bounds.TARGET] == len(points):
+            volumes = np.empty(len(points))
+            volumes[sweep] = found
+            return volumes
+        yield

@@ -1,0 +1,209 @@
+"""Monte Carlo estimates of the hypervolume.
+
+A sample fixes all objectives but the last. Along that one the dominated length, the *height*, is known exactly: the
+lowest point that dominates the sample gives it. Samples come from the smaller of two regions. One is the box between
+the ideal and the reference point. The other is the points' own boxes laid side by side, where a sample counts if no
+lower point dominates it too (Karp and Luby). That region is at most n times the hypervolume, however small a share of
+the box the front dominates.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from moocmp._kernels.volume_samples import first_dominators, summed_gaps
+from moocmp._parallel import thread_map
+from moocmp._validation import Floats, Integers, Maximize, Seed, as_count, as_seed
+from moocmp.indicators.volume import front_and_reference, representable, threads_for
+from moocmp.runs import Packed
+
+N_REPLICATES = 32
+BATCH_SAMPLES = 2**16  # For each run of a batch.
+DIFFERENCE_SAMPLES = 2**12
+MOST_SAMPLES = 10**10
+
+
+@dataclass(frozen=True)
+class HypervolumeEstimate:
+    """An unbiased estimate of a hypervolume, its standard error, and the samples and the seed that gave it."""
+
+    value: float
+    standard_error: float
+    n_samples: int
+    seed: int
+
+    def __float__(self) -> float:
+        return self.value
+
+
+class _Front(NamedTuple):
+    """The points below the reference point, from the tallest box to the flattest."""
+
+    rows: Floats  # All objectives but the last.
+    heights: Floats  # Each point's, then 0.
+    volumes: Floats  # The running sum of the boxes' volumes, from 0.
+
+    @classmethod
+    def of(cls, points: Floats, ref_point: Floats) -> "_Front":
+        points = points[(points < ref_point).all(axis=1)]
+        points = points[np.lexsort(points.T)]
+        with np.errstate(over="ignore", invalid="ignore"):
+            sides = ref_point - points
+            volumes = representable(np.concatenate([[0.0], sides.prod(axis=1).cumsum()]))
+        return cls(np.ascontiguousarray(points[:, :-1]), np.append(sides[:, -1], 0.0), volumes)
+
+    def own_boxes(self, shares: Floats) -> Integers:
+        """The boxes found at these shares of their total volume."""
+        return self.volumes[1:-1].searchsorted(shares * self.volumes[-1], side="right")
+
+
+class _Box(NamedTuple):
+    """The box between the ideal point of some fronts and the reference point, without its last objective."""
+
+    lower: Floats  # One row.
+    upper: Floats
+    base: float
+    height: float
+
+    @classmethod
+    def around(cls, fronts: list[_Front], ref_point: Floats) -> "_Box":
+        upper = ref_point[:-1].copy()
+        lower = np.concatenate([upper[None], *(front.rows for front in fronts)]).min(axis=0, keepdims=True)
+        with np.errstate(over="ignore"):
+            return cls(lower, upper, float((upper - lower).prod()), float(max(front.heights[0] for front in fronts)))
+
+    def region(self, front: _Front) -> float:
+        """The volume of the region that a front's samples come from."""
+        return min(float(front.volumes[-1]), self.base * self.height)
+
+    def suits(self, front: _Front) -> bool:
+        return self.base * self.height < front.volumes[-1]
+
+
+def hypervolume_estimate(
+    front: ArrayLike, ref_point: ArrayLike, *, n_samples: int = 2**18, rng: Seed = 0, maximize: Maximize = False
+) -> HypervolumeEstimate:
+    """An unbiased Monte Carlo estimate of :func:`hypervolume`, with its standard error. Larger is better.
+
+    The samples form 32 independent Latin hypercubes, so ``n_samples`` is rounded up to a multiple of 32. The standard
+    error comes from the spread of their 32 estimates. It includes the volume that one sample stands for, so it does
+    not claim certainty when all samples agree. The value lies within two standard errors of the truth about 95% of
+    the time. The relative error is at most about ``sqrt(n / n_samples)`` for n points, whatever the number of
+    objectives and however poor the front.
+
+    The time is O(n_samples · m · (1 + n / 64)) for m objectives. The order of the points does not matter. A front
+    with no point strictly better than ``ref_point`` has the value 0 and no error.
+
+    >>> estimate = hypervolume_estimate([[1, 3, 1], [2, 2, 1], [3, 1, 1]], [4, 4, 2])
+    >>> abs(estimate.value - 6) < 4 * estimate.standard_error < 0.05
+    True
+    """
+    points, reference = front_and_reference(front, ref_point, maximize)
+    each = -(-as_count(n_samples, "n_samples", 32 * N_REPLICATES, MOST_SAMPLES) // N_REPLICATES)
+    seed, prepared = as_seed(rng), _Front.of(points, reference)
+    box = _Box.around([prepared], reference)
+    values = _replicates([prepared], box, each, seed, 1)[0]
+    region, total = box.region(prepared), each * N_REPLICATES
+    spread = float(np.std(values / region, ddof=1)) if region else 0.0  # Squares of raw volumes could overflow.
+    error = region * math.hypot(spread / math.sqrt(N_REPLICATES), 1 / total)
+    return HypervolumeEstimate(float((values / N_REPLICATES).sum()), error, total, seed)
+
+
+def replicates(packed: Packed, ref_point: Floats, seed: int, n_jobs: int) -> Floats:
+    """32 independent unbiased estimates of each run's hypervolume, a row a run.
+
+    Within a column all runs use the same random numbers, and all but the poor ones the very same samples. No value
+    depends on the order of runs or points.
+    """
+    fronts = [_Front.of(points, ref_point) for points in packed.fronts()]
+    return _replicates(fronts, _Box.around(fronts, ref_point), BATCH_SAMPLES // N_REPLICATES, seed, n_jobs)
+
+
+def _replicates(fronts: list[_Front], box: _Box, each: int, seed: int, n_jobs: int) -> Floats:
+    values = np.zeros((len(fronts), N_REPLICATES))
+    largest = max(len(front.rows) for front in fronts)
+    for shares, uniforms in _designs(each, len(box.upper), largest, seed):
+        values += _sum_up(fronts, box, shares, uniforms, each, n_jobs)
+    return values
+
+
+def _designs(each: int, d: int, n_points: int, seed: int) -> Iterator[tuple[Floats, Floats]]:
+    """The samples of all replicates, in portions that take little time and memory."""
+    rng = np.random.default_rng(seed)
+    portion = max(1, min(2**11, 2**17 // (d + 1), 2**27 // ((d + 1) * max(1, n_points))))
+    for start in range(0, each, portion):
+        yield _latin_hypercubes(rng, N_REPLICATES, min(portion, each - start), d)
+
+
+def _latin_hypercubes(rng: np.random.Generator, count: int, size: int, d: int) -> tuple[Floats, Floats]:
+    """``count`` designs of ``size`` samples, end to end: one coordinate that ascends, and d more."""
+    strata = np.arange(size, dtype=np.float64)
+    shuffled = rng.permuted(np.broadcast_to(strata, (count, d, size)), axis=2).transpose(0, 2, 1)
+    uniforms = rng.random((count, size, d))
+    uniforms += shuffled
+    uniforms /= size
+    return ((strata + rng.random((count, size))) / size).ravel(), uniforms.reshape(count * size, d)
+
+
+def _sum_up(fronts: list[_Front], box: _Box, shares: Floats, uniforms: Floats, each: int, n_jobs: int) -> list[Floats]:
+    """What a portion of the samples adds to each replicate of each front."""
+    shared = np.zeros(len(shares), np.int64)
+
+    def one(front: _Front) -> Floats:
+        if len(front.rows) == 0:
+            return np.zeros(N_REPLICATES)
+        if box.suits(front):
+            found = first_dominators(front.rows, box.upper, box.lower, shared, uniforms)
+            return front.heights[found].reshape(N_REPLICATES, -1).sum(axis=1) / each * box.base
+        own = front.own_boxes(shares)
+        found = first_dominators(front.rows, box.upper, front.rows, own, uniforms)
+        return (found >= own).reshape(N_REPLICATES, -1).sum(axis=1) / each * front.volumes[-1]
+
+    return thread_map(one, fronts, n_jobs)
+
+
+def sampled_mean_differences(groups: list[Packed], ref_point: Floats, n_jobs: int) -> Floats:
+    """An unbiased estimate of the mean I_H- over all pairs of runs, for each ordered pair of groups.
+
+    At a sample, a run of height h exceeds one of height g by max(h - g, 0). All runs see all samples. Some lie in the
+    common box; each poor run adds some from its own boxes, which fall with a density proportional to its height.
+    Dividing by the total density keeps the sum unbiased. The seed is fixed, and the runs are put in an order that
+    depends only on their points.
+    """
+    labeled = [(points, label) for label, group in enumerate(groups) for points in group.fronts()]
+    labeled.sort(key=lambda run: run[0].tobytes())
+    fronts = [_Front.of(points, ref_point) for points, _ in labeled]
+    box, rng = _Box.around(fronts, ref_point), np.random.default_rng(0)
+    samples = box.lower + _latin_hypercubes(rng, 1, DIFFERENCE_SAMPLES, len(box.upper))[1] * (box.upper - box.lower)
+    poor = [run for run, front in enumerate(fronts) if front.volumes[-1] > 0 and not box.suits(front)]
+    each = -(-DIFFERENCE_SAMPLES // len(fronts))
+    rates = np.zeros(len(fronts))
+    rates[poor] = [each / fronts[run].volumes[-1] for run in poor]
+    samples = np.concatenate([samples, *(_own_samples(fronts[run], box.upper, each, rng) for run in poor)])
+
+    boxes, still = np.arange(len(samples)), np.zeros(samples.shape)
+
+    def heights_of(front: _Front) -> Floats:
+        if len(front.rows) == 0:
+            return np.zeros(len(samples))
+        return front.heights[first_dominators(front.rows, box.upper, samples, boxes, still)]
+
+    heights = np.array(thread_map(heights_of, fronts, threads_for(len(fronts) * 1e-5, n_jobs)))
+    if not heights.any():
+        return np.zeros((len(groups), len(groups)))
+    density = DIFFERENCE_SAMPLES / box.base + (rates[poor, None] * heights[poor]).sum(axis=0)
+    weights = np.divide(1, density, out=np.zeros(len(samples)), where=density > 0)
+    heights, labels = np.ascontiguousarray(heights.T), np.array([label for _, label in labeled])
+    sizes = np.array([group.n_runs for group in groups])
+    return representable(summed_gaps(heights, heights.argsort(), labels, len(groups), weights) / np.outer(sizes, sizes))
+
+
+def _own_samples(front: _Front, upper: Floats, count: int, rng: np.random.Generator) -> Floats:
+    """Of ``count`` samples from the points' own boxes, those that no lower point dominates."""
+    own = front.own_boxes((np.arange(count) + rng.random()) / count)
+    lowers, uniforms = front.rows[own], rng.random((count, len(upper)))
+    return (lowers + uniforms * (upper - lowers))[first_dominators(front.rows, upper, front.rows, own, uniforms) >= own]
