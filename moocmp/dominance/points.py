@@ -1,0 +1,80 @@
+"""Pareto dominance between the points of one set."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from moocmp._kernels.layers import sweep_layers
+from moocmp._parallel import thread_map
+from moocmp._validation import Booleans, Floats, Integers, Maximize, as_front, orient
+from moocmp.runs import Packed
+
+_THREADS_FROM = 2000  # Points a run. Below this the interpreter's share of the work leaves threads nothing to gain.
+
+
+def is_nondominated(front: ArrayLike, *, maximize: Maximize = False) -> Booleans:
+    """Which points no other point dominates. Of equal points, only the first counts.
+
+    A point dominates another if it is no worse in every objective and better in one. Takes O(n log n) time up to
+    3 objectives. Above that a k-d tree prunes the O(m n²) comparisons, less so the more objectives there are.
+
+    >>> is_nondominated([[1, 3], [2, 2], [3, 3], [2, 2]]).tolist()
+    [True, True, False, False]
+    """
+    return nondominated_mask(orient(as_front(front), maximize))
+
+
+def filter_dominated(front: ArrayLike, *, maximize: Maximize = False) -> Floats:
+    """The points that :func:`is_nondominated` keeps, in their own order and units.
+
+    >>> filter_dominated([[1, 3], [2, 2], [3, 3], [2, 2]]).tolist()
+    [[1.0, 3.0], [2.0, 2.0]]
+    """
+    points = as_front(front)
+    return points.compress(nondominated_mask(orient(points, maximize)), axis=0)
+
+
+def pareto_rank(front: ArrayLike, *, maximize: Maximize = False) -> Integers:
+    """Each point's layer in nondominated sorting: 0 if nothing dominates it, 1 if only layer 0 does, and so on.
+
+    Equal points share a layer. Takes O(n log n) time up to 2 objectives. Above that a tree prunes the O(m n²)
+    comparisons. Memory is O(m n).
+
+    >>> pareto_rank([[1, 3], [2, 2], [3, 3], [2, 2], [4, 4]]).tolist()
+    [0, 0, 1, 0, 2]
+    """
+    points = orient(as_front(front), maximize)
+    n = len(points)
+    return sweep_layers(points, n, n)[1] if n else np.zeros(0, np.int64)
+
+
+def nondominated_mask(points: Floats) -> Booleans:
+    """:func:`is_nondominated` for valid, minimized points."""
+    n = len(points)
+    if n == 0:
+        return np.zeros(0, np.bool_)
+    _, layers, firsts = sweep_layers(points, 1, n)
+    return (layers == 0) & (firsts == np.arange(n))
+
+
+def minimal_front(points: Floats) -> Floats:
+    """The distinct nondominated ones of valid, minimized points, sorted lexicographically."""
+    n = len(points)
+    if n == 0:
+        return points
+    order, layers, firsts = sweep_layers(points, 1, n)
+    return points.take(order[(layers[order] == 0) & (firsts[order] == order)], axis=0)
+
+
+def minimal_fronts(packed: Packed, n_jobs: int) -> Packed:
+    """Each run's :func:`minimal_front`."""
+    large = len(packed.points) >= _THREADS_FROM * packed.n_runs
+    return Packed.of(thread_map(minimal_front, packed.fronts(), n_jobs if large else 1))
+
+
+def covered_mask(a: Floats, b: Floats, *, strict: bool = False) -> Booleans:
+    """Which points of b some point of a weakly dominates or, with ``strict``, dominates."""
+    if len(a) == 0 or len(b) == 0:
+        return np.zeros(len(b), np.bool_)
+    _, layers, firsts = sweep_layers(np.concatenate([a, b]), 1, len(a))
+    dominated = layers[len(a) :] > 0
+    return dominated if strict else dominated | (firsts[len(a) :] < len(a))

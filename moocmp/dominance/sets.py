@@ -1,0 +1,102 @@
+"""Pareto dominance between every pair of runs."""
+
+import numpy as np
+
+from moocmp._kernels.blocks import as_blocks
+from moocmp._kernels.cover_counts import count_by_masks, count_in_plane
+from moocmp._kernels.epsilon import mark_covered_runs
+from moocmp._kernels.lexicographic import lexicographic_order
+from moocmp._parallel import thread_map
+from moocmp._validation import Booleans, Floats, Integers, Maximize
+from moocmp.dominance.points import covered_mask
+from moocmp.errors import InputError
+from moocmp.runs import Packed, RunsLike, as_groups
+
+_LONG_RUN = 10_000  # From this many points on, a sweep with a tree beats comparing all pairs in bulk.
+_THREADS_FROM = 5000  # Points in all.
+
+
+def dominance_ranks(*groups: RunsLike, maximize: Maximize | None = None, n_jobs: int = -1) -> tuple[Integers, ...]:
+    """For each group of runs, each run's rank: 1 + the number of runs, of any group, that are better than it.
+
+    A run is better than another if it weakly dominates each of the other's points, and the reverse does not hold.
+    Lower ranks are better. They also count dominance among an algorithm's own runs, so they can favor the loser:
+    ``stats.dominance_test`` names the winner. Every other run is better than an empty one.
+
+    Takes at most O(m r² n²) time for r runs of n points; ideal points and transitivity settle most pairs at once.
+
+    >>> ranks_a, ranks_b = dominance_ranks([[[1, 1]], [[0, 5]]], [[[2, 2]], [[3, 3]]])
+    >>> ranks_a.tolist(), ranks_b.tolist()
+    ([1, 1], [2, 3])
+    """
+    if not groups:
+        raise InputError("dominance_ranks needs at least one group of runs")
+    checked = as_groups({f"groups[{index}]": runs for index, runs in enumerate(groups)}, maximize)
+    ranks = 1 + better_matrix(Packed.join(*(runs.packed() for runs in checked)), n_jobs).sum(axis=0, dtype=np.int64)
+    return tuple(np.split(ranks, np.cumsum([len(runs) for runs in checked[:-1]], dtype=np.int64)))
+
+
+def better_matrix(packed: Packed, n_jobs: int) -> Booleans:
+    """Whether run i is better than run j."""
+    sizes = packed.sizes
+    covers = covered_counts(packed, n_jobs) == sizes if sizes.max() >= _LONG_RUN // 2 else _covers(packed)
+    return covers & ~covers.T
+
+
+def _covers(packed: Packed) -> Booleans:
+    """Whether run i weakly dominates every point of run j, without counting the points."""
+    filled = np.flatnonzero(packed.sizes)
+    covers = np.eye(packed.n_runs, dtype=np.bool_) | (packed.sizes == 0)
+    if len(filled) < 2:
+        return covers
+    ideals = np.minimum.reduceat(packed.points, packed.offsets[filled])
+    order = np.argsort(ideals[:, 0], kind="stable")
+    runs, ideals = filled[order], ideals[order]
+    possible = np.ones((len(runs), len(runs)), np.bool_)
+    for column in ideals.T:
+        possible &= column[:, None] <= column
+    # Worse runs go first, and near rivals before distant ones, so that transitivity spares most tests.
+    for i in np.flatnonzero(possible.sum(axis=1) > 1)[::-1].tolist():
+        mark_covered_runs(as_blocks(packed.front(runs[i])), runs[i], *packed, runs[possible[i]], covers)
+    return covers
+
+
+def covered_counts(packed: Packed, n_jobs: int) -> Integers:
+    """How many points of run j run i weakly dominates."""
+    points, offsets = packed
+    if len(points) == 0:
+        return np.zeros((packed.n_runs, packed.n_runs), np.int64)
+    if packed.n_objectives <= 2:
+        return _counts_in_plane(packed)
+    ranks = _ranks(points)
+
+    def row(run: int) -> Integers:
+        if offsets[run + 1] - offsets[run] >= _LONG_RUN:
+            return counts_by_sweep(packed.front(run), packed)
+        return count_by_masks(ranks, offsets[run], offsets[run + 1], offsets)
+
+    return np.array(thread_map(row, range(packed.n_runs), n_jobs if len(points) >= _THREADS_FROM else 1))
+
+
+def counts_by_sweep(front: Floats, packed: Packed, *, strict: bool = False) -> Integers:
+    """How many points of each run one front weakly dominates or, with ``strict``, dominates."""
+    return packed.where(covered_mask(front, packed.points, strict=strict)).sizes
+
+
+def coverage_from_counts(counts: Integers, sizes: Integers) -> Floats:
+    """The share of run j's points that run i covers; 1 if run j is empty."""
+    return np.where(sizes > 0, counts / np.maximum(sizes, 1), 1.0)
+
+
+def _counts_in_plane(packed: Packed) -> Integers:
+    order = lexicographic_order(packed.points)
+    x, y = packed.points[:, 0].take(order), packed.points[:, -1].take(order)
+    ends = np.flatnonzero(np.append((x[1:] != x[:-1]) | (y[1:] != y[:-1]), True)) + 1
+    counts = np.zeros((packed.n_runs, packed.n_runs), np.int64)
+    count_in_plane(y, packed.run_of_point().take(order), ends, np.full(packed.n_runs, np.inf), counts)
+    return counts.T.copy()
+
+
+def _ranks(points: Floats) -> np.ndarray:
+    """For each objective and point, the number of distinct values that are better."""
+    return np.array([np.unique(column, return_inverse=True)[1] for column in points.T], np.uint32)

@@ -1,0 +1,39 @@
+"""A reference set, prepared once for many fronts."""
+
+import functools
+
+from numpy.typing import ArrayLike
+
+from moocmp._kernels.blocks import as_blocks, spatial_order
+from moocmp._validation import Floats, Maximize
+from moocmp.dominance.relation import as_pair
+from moocmp.errors import InputError
+
+COMPARISONS_A_CALL = 2**30  # Kernels return to Python after this many, so that Ctrl-C works.
+_THREADS_FROM = 2**24
+
+
+class Cells:
+    """One or more points, reordered so that each block of lanes holds neighbors, and the box round each block."""
+
+    def __init__(self, points: Floats) -> None:
+        self.points = points.take(spatial_order(points), axis=0)
+        self.blocks = as_blocks(self.points)
+        self.lows = self.blocks.min(axis=2)
+
+    @functools.cached_property
+    def highs(self) -> Floats:
+        return self.blocks.max(axis=2)
+
+
+def jobs_for(points: Floats, others: Floats, n_jobs: int) -> int:
+    """One thread where comparing two sets of points is too little work for more."""
+    return n_jobs if points.size * len(others) >= _THREADS_FROM else 1
+
+
+def as_front_and_ref_set(front: ArrayLike, ref_set: ArrayLike, maximize: Maximize) -> tuple[Floats, Floats]:
+    """Both valid and minimized. Only the front may be empty."""
+    points, reference = as_pair(front, ref_set, maximize, ("front", "ref_set"))
+    if len(reference) == 0:
+        raise InputError("ref_set has no points")
+    return points, reference

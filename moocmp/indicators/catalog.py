@@ -1,0 +1,223 @@
+"""Each indicator's name, direction and needs, stated once."""
+
+import dataclasses
+import functools
+import importlib
+import re
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from moocmp._text import listed
+from moocmp._validation import Floats, as_choice
+from moocmp.errors import InputError
+from moocmp.runs import Packed
+
+Needs = Literal["ref_point", "ref_set", "ideal"]
+
+
+@dataclass(frozen=True)
+class Indicator:
+    """A quality indicator. Make one to use your own function wherever an indicator's name is accepted.
+
+    The function gets a front and returns a number: ``function(front)``, or ``function(front, reference)`` if it
+    ``needs`` one. For a matrix it gets two fronts in place of one. The arrays are read-only, and every objective is
+    minimized: maximized ones arrive negated. It never sees an empty run, which gets the worst value, an infinite one.
+
+    Attributes:
+        name: names it in tables.
+        maximize: whether larger values are better or, for two fronts, favor the first.
+        needs: ``"ref_point"``, ``"ref_set"``, ``"ideal"`` or None.
+        label: names it in sentences; the name by default.
+        pareto_compliant: whether it never prefers a front to one that is better; None if unknown.
+        scaled: whether ``compare`` passes it scaled objectives. If not, they are in the user's units.
+
+    >>> from moocmp import indicator_values
+    >>> size = Indicator("size", len, maximize=True)
+    >>> indicator_values([[[1, 3], [3, 1]], [[2, 2]]], size).tolist()
+    [2.0, 1.0]
+    """
+
+    name: str
+    function: Callable[..., Any] = dataclasses.field(repr=False)
+    _: KW_ONLY
+    maximize: bool
+    needs: Needs | None = None
+    label: str = ""
+    pareto_compliant: bool | None = None
+    scaled: bool = True
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name.strip() or not callable(self.function):
+            raise InputError("an Indicator takes a name and then a function, as in Indicator('size', len, ...)")
+        if not isinstance(self.maximize, bool):
+            raise InputError(f"maximize must be True or False for the indicator {self.name}, not {self.maximize!r}")
+        if self.needs is not None:
+            as_choice(self.needs, "needs", ("ref_point", "ref_set", "ideal"))
+        object.__setattr__(self, "label", self.label or self.name)
+
+    def check(self, points: Floats, name: str) -> None:
+        """Refuse points, in the user's own units and directions, for which the indicator has no meaning."""
+
+    def with_options(self, **options: Any) -> "Indicator":
+        """The same indicator, with keywords for its function."""
+        return dataclasses.replace(self, function=functools.partial(self.function, **options)) if options else self
+
+    def values(self, packed: Packed, reference: Floats | None, n_jobs: int) -> Floats:
+        """One value a run. The user's function is called on one thread, as it may not be safe on more."""
+        return np.array([self._call([front], reference, f"run {i}") for i, front in enumerate(packed.fronts())])
+
+    def matrix(self, a: Packed, b: Packed, reference: Floats | None, n_jobs: int) -> Floats:
+        """One value for each run of a and each run of b."""
+        rows, columns = list(enumerate(a.fronts())), list(enumerate(b.fronts()))
+        return np.array([[self._call([x, y], reference, f"runs {i} and {j}") for j, y in columns] for i, x in rows])
+
+    def _call(self, fronts: list[Floats], reference: Floats | None, place: str) -> float:
+        if not all(map(len, fronts)):
+            if len(fronts) == 2 and len(fronts[0]) == len(fronts[1]):
+                return 0.0
+            return np.inf if bool(len(fronts[0])) == self.maximize else -np.inf
+        arrays = [*fronts, reference] if self.needs and reference is not None else fronts
+        value = self.function(*(np.broadcast_to(array, array.shape) for array in arrays))  # Read-only views.
+        number = np.asarray(value)
+        if number.size != 1 or number.dtype.kind not in "biuf" or np.isnan(number):
+            found = repr(value) if number.ndim == 0 else f"an array of shape {number.shape}"
+            raise InputError(f"the indicator {self.name} must return one number, but gave {found} for {place}")
+        return float(number.item())
+
+
+@dataclass(frozen=True, kw_only=True)
+class _BuiltIn(Indicator):
+    """Its function takes whole groups of runs, as ``values`` or ``matrix`` does."""
+
+    aliases: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    positive: bool = False
+
+    def check(self, points: Floats, name: str) -> None:
+        if self.positive:
+            _function("epsilon.require_positive")(points, name)
+
+    def with_options(self, **options: Any) -> Indicator:
+        for option in options:
+            if option not in self.options:
+                known = f"; it has {listed(self.options)}" if self.options else ""
+                raise InputError(f"{self.name} has no option {option}{known}")
+        return super().with_options(**options)
+
+    def values(self, packed: Packed, reference: Floats | None, n_jobs: int) -> Floats:
+        return self.function(packed, reference, n_jobs)
+
+    def matrix(self, a: Packed, b: Packed, reference: Floats | None, n_jobs: int) -> Floats:
+        return self.function(a, b, reference, n_jobs)
+
+
+def _function(path: str, **fixed: Any) -> Callable[..., Any]:
+    """A function of this package, imported on first use: names and directions are known without loading Numba."""
+    return functools.partial(_call_function, path, **fixed)
+
+
+def _call_function(path: str, /, *arguments: Any, **options: Any) -> Any:
+    module, name = path.split(".")
+    return getattr(importlib.import_module(f"moocmp.indicators.{module}"), name)(*arguments, **options)
+
+
+_VOLUME: dict[str, Any] = {"maximize": True, "needs": "ref_point", "pareto_compliant": True}
+_COMPLIANT: dict[str, Any] = {"maximize": False, "pareto_compliant": True}
+_DISTANCE: dict[str, Any] = {"maximize": False, "needs": "ref_set", "pareto_compliant": False, "options": ("p",)}
+_SHIFT: dict[str, Any] = _COMPLIANT | {
+    "label": "epsilon",
+    "aliases": ("epsilon", "eps", "EP", "eps+", "epsilon+", "additive epsilon"),
+}
+_FACTOR: dict[str, Any] = _COMPLIANT | {
+    "label": "multiplicative epsilon",
+    "aliases": ("epsilon_mult", "eps_mult", "eps*"),
+    "scaled": False,
+    "positive": True,
+}
+
+UNARY = (
+    _BuiltIn("hypervolume", _function("volume.hypervolumes"), aliases=("HV",), **_VOLUME),
+    _BuiltIn("epsilon_additive", _function("epsilon.epsilon_values"), needs="ref_set", **_SHIFT),
+    _BuiltIn("epsilon_multiplicative", _function("epsilon.epsilon_values", ratio=True), needs="ref_set", **_FACTOR),
+    _BuiltIn(
+        "igd_plus",
+        _function("distance.igd_values", plus=True),
+        needs="ref_set",
+        label="IGD+",
+        aliases=("IGDp",),
+        **_COMPLIANT,
+    ),
+    _BuiltIn("igd", _function("distance.igd_values"), label="IGD", **_DISTANCE),
+    _BuiltIn("gd", _function("distance.gd_values"), label="GD", **_DISTANCE),
+    _BuiltIn(
+        "averaged_hausdorff",
+        _function("distance.hausdorff_values"),
+        label="averaged Hausdorff distance",
+        aliases=("hausdorff", "delta_p"),
+        **_DISTANCE,
+    ),
+    _BuiltIn("r2", _function("utility.r2_values"), needs="ideal", label="R2", options=("weights",), **_COMPLIANT),
+)
+BINARY = (
+    _BuiltIn(
+        "coverage",
+        _function("set_coverage.coverage_matrix"),
+        maximize=True,
+        pareto_compliant=True,
+        aliases=("C",),
+        options=("strict",),
+    ),
+    _BuiltIn(
+        "hypervolume_difference",
+        _function("volume_difference.difference_matrix"),
+        label="binary hypervolume",
+        aliases=("I_H-",),
+        **_VOLUME,
+    ),
+    _BuiltIn("epsilon_additive", _function("epsilon.epsilon_matrix"), **_SHIFT),
+    _BuiltIn("epsilon_multiplicative", _function("epsilon.epsilon_matrix", ratio=True), **_FACTOR),
+)
+
+# Scores that other tools report, with whether larger is better. NHV is jMetal's 1 - HV / HV(reference set).
+_FOREIGN = {"nhv": False, "spread": False, "gspread": False, "spacing": False, "gd+": False, "gdplus": False}
+
+
+def unary(name: "str | Indicator") -> Indicator:
+    """The indicator of one front that has this name or alias."""
+    return _find(name, UNARY, "one front")
+
+
+def binary(name: "str | Indicator") -> Indicator:
+    """The indicator of two fronts that has this name or alias."""
+    return _find(name, BINARY, "two fronts")
+
+
+def direction_of(name: str) -> bool | None:
+    """Whether larger is better for a score of this name; None if the name does not tell."""
+    known = _match(name, UNARY)
+    return known.maximize if known else _FOREIGN.get(_key(name))
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).casefold()
+
+
+def _match(name: str, catalog: tuple[_BuiltIn, ...]) -> Indicator | None:
+    key = _key(name)
+    return next((entry for entry in catalog if key in map(_key, (entry.name, entry.label, *entry.aliases))), None)
+
+
+def _find(name: "str | Indicator", catalog: tuple[_BuiltIn, ...], subject: str) -> Indicator:
+    if isinstance(name, Indicator):
+        return name
+    if callable(name):
+        raise InputError(
+            "give an indicator by its name, or your own function as Indicator(name, function, maximize=...)"
+        )
+    found = _match(name, catalog) if isinstance(name, str) else None
+    if found is None:
+        raise InputError(f"{name!r} is no indicator of {subject}; there are {listed(entry.name for entry in catalog)}")
+    return found

@@ -1,0 +1,154 @@
+"""Indicators that average the distances between a front and a reference set."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from moocmp._kernels.blocks import as_blocks, empty_blocks
+from moocmp._kernels.lanes import WIDTH
+from moocmp._kernels.nearest import nearest_by_cells, nearest_of_all, sum_of_roots
+from moocmp._parallel import thread_map
+from moocmp._validation import Floats, Maximize
+from moocmp.errors import InputError
+from moocmp.indicators._reference import COMPARISONS_A_CALL, Cells, as_front_and_ref_set, jobs_for
+from moocmp.runs import Packed
+
+_CELLS_FROM_POINTS = 400  # Fewer points do not repay the preparation of the targets.
+_CELLS_FROM_TARGETS = 1000  # With fewer targets, a block's box is too large to rule out many points.
+_SMALLEST_SAFE = 2.0**-400  # Distances far below this lose their digits when they are squared.
+
+
+def igd(front: ArrayLike, ref_set: ArrayLike, *, p: float = 1, maximize: Maximize = False) -> float:
+    """Inverted generational distance: the mean Euclidean distance from a reference point to the front's nearest point.
+
+    Smaller is better. ``p`` gives the power mean ``mean(d ** p) ** (1 / p)``. IGD is not Pareto-compliant: it can
+    prefer a front that another dominates, which :func:`igd_plus` never does. Every point counts, dominated or not.
+    An empty front scores +inf. Takes at most O(m |front| |ref_set|) time.
+
+    >>> igd([[0, 3], [4, 0]], [[0, 0], [4, 1]])
+    2.0
+    """
+    points, reference = as_front_and_ref_set(front, ref_set, maximize)
+    return _mean_distance(reference, len(points), False, _as_power(p))(points)
+
+
+def igd_plus(front: ArrayLike, ref_set: ArrayLike, *, maximize: Maximize = False) -> float:
+    """IGD+: :func:`igd` with distances taken only in the objectives where the front's point is the worse one.
+
+    Smaller is better, and 0 means that the front covers the reference set. It is weakly Pareto-compliant. An empty
+    front scores +inf. Takes at most O(m |front| |ref_set|) time.
+
+    >>> igd_plus([[0, 3], [4, 0]], [[0, 0], [4, 1]])
+    1.5
+    """
+    points, reference = as_front_and_ref_set(front, ref_set, maximize)
+    return _mean_distance(reference, len(points), True, 1)(points)
+
+
+def gd(front: ArrayLike, ref_set: ArrayLike, *, p: float = 1, maximize: Maximize = False) -> float:
+    """Generational distance: the mean Euclidean distance from a point of the front to the nearest reference point.
+
+    Smaller is better. It is :func:`igd` with the two sets exchanged, and not Pareto-compliant either: it ignores how
+    much of the reference set the front reaches. An empty front scores +inf.
+
+    >>> gd([[0, 3], [4, 0]], [[0, 0]])
+    3.5
+    """
+    return _forward_distance(*as_front_and_ref_set(front, ref_set, maximize), _as_power(p))
+
+
+def averaged_hausdorff(front: ArrayLike, ref_set: ArrayLike, *, p: float = 1, maximize: Maximize = False) -> float:
+    """The averaged Hausdorff distance Δp: the larger of :func:`gd` and :func:`igd`, both with the power ``p``.
+
+    Smaller is better. It is not Pareto-compliant. ``p=math.inf`` gives the Hausdorff distance itself. An empty front
+    scores +inf.
+
+    >>> averaged_hausdorff([[0, 3], [4, 0]], [[0, 0]])
+    3.5
+    """
+    points, reference = as_front_and_ref_set(front, ref_set, maximize)
+    return float(hausdorff_values(Packed.of([points]), reference, 1, p=p)[0])
+
+
+def igd_values(packed: Packed, ref_set: Floats, n_jobs: int, *, p: float = 1, plus: bool = False) -> Floats:
+    """Each run's IGD, or IGD+."""
+    mean = _mean_distance(ref_set, len(packed.points), plus, _as_power(p))
+    return np.array(thread_map(mean, packed.fronts(), jobs_for(packed.points, ref_set, n_jobs)))
+
+
+def gd_values(packed: Packed, ref_set: Floats, n_jobs: int, *, p: float = 1) -> Floats:
+    """Each run's GD."""
+    power, n_jobs = _as_power(p), jobs_for(packed.points, ref_set, n_jobs)
+    return np.array(thread_map(lambda front: _forward_distance(front, ref_set, power), packed.fronts(), n_jobs))
+
+
+def hausdorff_values(packed: Packed, ref_set: Floats, n_jobs: int, *, p: float = 1) -> Floats:
+    """Each run's averaged Hausdorff distance."""
+    return np.maximum(gd_values(packed, ref_set, n_jobs, p=p), igd_values(packed, ref_set, n_jobs, p=p))
+
+
+def _as_power(p: float) -> float:
+    if isinstance(p, bool) or not isinstance(p, int | float | np.integer | np.floating) or not p >= 1:
+        raise InputError(f"p must be a number of at least 1, not {p!r}")
+    return float(p)
+
+
+def _forward_distance(front: Floats, ref_set: Floats, p: float) -> float:
+    return _mean_distance(front, len(ref_set), False, p)(ref_set) if len(front) else np.inf
+
+
+def _mean_distance(targets: Floats, n_points: int, plus: bool, p: float) -> Callable[[Floats], float]:
+    """A function from a front to its mean distance from the targets, ready for ``n_points`` points in all its calls.
+
+    How it is prepared does not change its values.
+    """
+    cells = Cells(targets) if n_points >= _CELLS_FROM_POINTS and len(targets) >= _CELLS_FROM_TARGETS else None
+    blocks = cells.blocks if cells else as_blocks(targets)
+
+    def mean(front: Floats) -> float:
+        if len(front) == 0:
+            return np.inf
+        value = _power_mean(_nearest_squares(blocks, cells, front, plus), len(targets), p)
+        if _SMALLEST_SAFE < value < np.inf:
+            return value
+        # The squares may have left the range of doubles. A power of two rescales without rounding.
+        exponent = math.frexp(max(np.abs(front).max(), np.abs(targets).max()))[1]
+        if value < np.inf and exponent >= 0:
+            return value
+        rescaled = _mean_distance(np.ldexp(targets, -exponent), len(front), plus, p)(np.ldexp(front, -exponent))
+        with np.errstate(over="ignore"):
+            return float(np.ldexp(rescaled, exponent))
+
+    return mean
+
+
+def _nearest_squares(blocks: Floats, cells: Cells | None, front: Floats, plus: bool) -> Floats:
+    squares = empty_blocks(len(blocks), 1)
+    step = max(1, COMPARISONS_A_CALL // (front.size * WIDTH))
+    parts = [slice(start, start + step) for start in range(0, len(blocks), step)]
+    if cells:
+        lanes = as_blocks(front)
+        bounds = empty_blocks(len(lanes), 1)
+        for part in parts:
+            nearest_by_cells(
+                blocks[part], cells.lows[part], cells.highs[part], front, lanes, plus, bounds, squares[part]
+            )
+    else:
+        for part in parts:
+            nearest_of_all(blocks[part], front, plus, squares[part])
+    return squares
+
+
+def _power_mean(squares: Floats, n: int, p: float) -> float:
+    """The power mean of the first n distances, whatever their order. Overwrites the squares."""
+    flat = squares.ravel()
+    flat[n:] = 0
+    if p == 1:
+        return sum_of_roots(squares) / n
+    largest = float(flat.max())
+    if not 0 < largest < np.inf:
+        return largest
+    flat[:] = (flat / largest) ** p
+    return math.sqrt(largest) * (sum_of_roots(squares) / n) ** (1 / p)

@@ -1,0 +1,96 @@
+"""The additive and multiplicative epsilon indicators."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from moocmp._kernels.blocks import as_blocks
+from moocmp._kernels.epsilon import epsilon_by_cells, epsilons
+from moocmp._kernels.lanes import WIDTH
+from moocmp._parallel import thread_map
+from moocmp._validation import Floats, Integers, Maximize, orient
+from moocmp.dominance.relation import as_pair
+from moocmp.errors import InputError
+from moocmp.indicators._reference import COMPARISONS_A_CALL, Cells, jobs_for
+from moocmp.runs import Packed
+
+_CELLS_FROM_RUNS = 8  # Fewer runs do not repay the preparation of the reference set.
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
+
+
+def epsilon_additive(a: ArrayLike, b: ArrayLike, *, maximize: Maximize = False) -> float:
+    """The least amount by which a must improve in every objective to weakly dominate all of b. Smaller favors a.
+
+    With minimized objectives it is ``max over b of min over a of max over k of (a[k] - b[k])``, which is at most 0
+    exactly when a covers b. With a reference set for b, it is the unary epsilon indicator. The value is +inf for an
+    empty a, -inf for an empty b, and 0 if both are empty. Takes at most O(m |a| |b|) time.
+
+    >>> epsilon_additive([[1, 3], [3, 1]], [[2, 2]]), epsilon_additive([[1, 1]], [[2, 4]])
+    (1.0, -1.0)
+    """
+    return _epsilon(*as_pair(a, b, maximize), ratio=False)
+
+
+def epsilon_multiplicative(a: ArrayLike, b: ArrayLike, *, maximize: Maximize = False) -> float:
+    """The least factor by which a must improve in every objective to weakly dominate all of b. Smaller favors a.
+
+    It is :func:`epsilon_additive` with ``a[k] / b[k]`` for a minimized objective and ``b[k] / a[k]`` for a maximized
+    one, and is at most 1 exactly when a covers b. Every value must be positive. The value is +inf for an empty a, 0 for
+    an empty b, and 1 if both are empty.
+
+    >>> epsilon_multiplicative([[2, 6]], [[1, 4]]), epsilon_multiplicative([[2, 6]], [[1, 18]], maximize=[False, True])
+    (2.0, 3.0)
+    """
+    first, second = as_pair(a, b, False)
+    require_positive(first, "a")
+    require_positive(second, "b")
+    return _epsilon(orient(first, maximize), orient(second, maximize), ratio=True)
+
+
+def require_positive(points: Floats, name: str) -> None:
+    """Refuse points, in the user's units, whose ratios have no meaning."""
+    if points.size and points.min() <= 0:
+        row, column = np.argwhere(points <= 0)[0]
+        place = f"{name} has {points[row, column]:g} in row {row}, column {column}"
+        raise InputError(f"{place}, but the multiplicative epsilon needs positive values")
+
+
+def epsilon_values(packed: Packed, ref_set: Floats, n_jobs: int, *, ratio: bool = False) -> Floats:
+    """Each run's epsilon against a reference set. With ``ratio``, the values were positive before orienting."""
+    n_jobs = jobs_for(packed.points, ref_set, n_jobs)
+    if packed.n_runs < _CELLS_FROM_RUNS or len(ref_set) < 4 * WIDTH:
+        return np.array(thread_map(lambda front: _epsilon(front, ref_set, ratio), packed.fronts(), n_jobs))
+    cells = Cells(ref_set)
+    # Cells from all over the set come first: the sooner the bound is high, the more cells it skips.
+    visits = np.argsort(np.arange(len(cells.lows)) // 8 * _GOLDEN_RATIO % 1, kind="stable")
+
+    def value(front: Floats) -> float:
+        if len(front) == 0:
+            return np.inf
+        blocks, bound = as_blocks(front), -np.inf
+        step = max(1, COMPARISONS_A_CALL // (blocks.size * WIDTH))
+        for start in range(0, len(visits), step):
+            bound = epsilon_by_cells(blocks, cells.points, cells.lows, visits[start : start + step], ratio, bound)
+        return bound
+
+    return np.array(thread_map(value, packed.fronts(), n_jobs))
+
+
+def epsilon_matrix(a: Packed, b: Packed, reference: None, n_jobs: int, *, ratio: bool = False) -> Floats:
+    """The epsilon of each run of a against each run of b."""
+    n_jobs = jobs_for(a.points, b.points, n_jobs)
+    return np.array(thread_map(lambda front: _against_runs(front, b.points, b.offsets, ratio), a.fronts(), n_jobs))
+
+
+def _epsilon(front: Floats, goals: Floats, ratio: bool) -> float:
+    return float(_against_runs(front, goals, np.array([0, len(goals)], np.int64), ratio)[0])
+
+
+def _against_runs(front: Floats, goals: Floats, offsets: Integers, ratio: bool) -> Floats:
+    if len(front) == 0:
+        return np.where(offsets[1:] > offsets[:-1], np.inf, 1.0 if ratio else 0.0)
+    blocks, bounds = as_blocks(front), np.empty(len(offsets) - 1)
+    bounds.fill(0.0 if ratio else -np.inf)
+    step = max(1, COMPARISONS_A_CALL // blocks.size)
+    for start in range(0, len(goals), step):
+        epsilons(blocks, goals, offsets if step >= len(goals) else offsets.clip(start, start + step), ratio, bounds)
+    return bounds

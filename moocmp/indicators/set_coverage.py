@@ -1,0 +1,37 @@
+"""Zitzler and Thiele's coverage C of one front by another."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from moocmp._parallel import thread_map
+from moocmp._validation import Floats, Maximize
+from moocmp.dominance.points import covered_mask
+from moocmp.dominance.relation import as_pair
+from moocmp.dominance.sets import counts_by_sweep, coverage_from_counts, covered_counts
+from moocmp.runs import Packed
+
+
+def coverage(a: ArrayLike, b: ArrayLike, *, strict: bool = False, maximize: Maximize = False) -> float:
+    """The share of b's points that some point of a weakly dominates. Larger favors a.
+
+    With ``strict``, a point that a only equals does not count, as in jMetal. Every point of b counts, duplicates and
+    dominated ones too: use :func:`filter_dominated` first to leave them out. An empty b is fully covered. The cost is
+    that of :func:`is_nondominated` on both fronts together.
+
+    >>> a, b = [[1, 3], [3, 1]], [[1, 3], [4, 2], [2, 2], [0, 9]]
+    >>> coverage(a, b), coverage(a, b, strict=True)
+    (0.5, 0.25)
+    """
+    covered = covered_mask(*as_pair(a, b, maximize), strict=strict)
+    return int(np.count_nonzero(covered)) / len(covered) if len(covered) else 1.0
+
+
+def coverage_matrix(a: Packed, b: Packed, reference: None, n_jobs: int, *, strict: bool = False) -> Floats:
+    """The coverage of each run of b by each run of a."""
+    if strict:
+        counts = np.array(thread_map(lambda front: counts_by_sweep(front, b, strict=True), a.fronts(), n_jobs))
+    elif a is b:
+        counts = covered_counts(a, n_jobs)
+    else:
+        counts = covered_counts(Packed.join(a, b), n_jobs)[: a.n_runs, a.n_runs :]
+    return coverage_from_counts(counts, b.sizes)

@@ -1,0 +1,92 @@
+"""The R2 indicator: the expected Chebyshev utility of a front."""
+
+import functools
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from moocmp._kernels.blocks import as_blocks
+from moocmp._kernels.lanes import WIDTH
+from moocmp._kernels.utility import lower_utilities
+from moocmp._parallel import thread_map
+from moocmp._validation import Floats, Maximize, as_front, as_point, orient
+from moocmp.dominance.points import minimal_front
+from moocmp.errors import InputError
+from moocmp.indicators._reference import COMPARISONS_A_CALL, jobs_for
+from moocmp.runs import Packed
+
+_N_WEIGHTS = 4096
+
+
+def r2(front: ArrayLike, ideal: ArrayLike, *, weights: ArrayLike | None = None, maximize: Maximize = False) -> float:
+    """R2: the mean, over weight vectors w, of the least ``max over k of w[k] * (a[k] - ideal[k])`` among the points a.
+
+    Smaller is better, and it is weakly Pareto-compliant. Where a point surpasses the ideal, its gap counts as 0. An
+    empty front scores +inf.
+
+    By default the weights are uniform on the simplex. Up to 2 objectives that integral is exact, in O(n log n) time.
+    Above, 4,096 fixed Sobol vectors stand for the simplex. ``weights`` replaces them by your own, one vector a row,
+    used as given. With k vectors it takes O(m n k) time.
+
+    >>> r2([[1, 1]], [0, 0]), r2([[1, 4], [4, 2]], [0, 0], weights=[[1, 0], [0.5, 0.5]])
+    (0.75, 1.5)
+    """
+    points = as_front(front)
+    origin = orient(as_point(ideal, "ideal", points.shape[1]), maximize if points.shape[1] else False)
+    if len(points) == 0:
+        return np.inf
+    return float(r2_values(Packed.of([orient(points, maximize)]), origin, 1, weights=weights)[0])
+
+
+def r2_values(packed: Packed, ideal: Floats, n_jobs: int, *, weights: ArrayLike | None = None) -> Floats:
+    """Each run's R2."""
+    m = packed.n_objectives
+    gaps = Packed(np.maximum(packed.points - ideal, 0.0), packed.offsets).fronts()
+    if weights is None and m == 2:
+        return np.array([_integral_in_plane(front) if len(front) else np.inf for front in gaps])
+    vectors = _uniform_weights(m) if weights is None else _as_weights(weights, m)
+    blocks = as_blocks(vectors)
+
+    def mean(front: Floats) -> float:
+        utilities = np.full((len(blocks), 1, WIDTH), np.inf)
+        step = max(1, COMPARISONS_A_CALL // blocks.size)
+        for start in range(0, len(front), step):
+            lower_utilities(blocks, front[start : start + step], utilities)
+        return float(utilities.ravel()[: len(vectors)].mean())
+
+    return np.array(thread_map(mean, gaps, jobs_for(packed.points, vectors, n_jobs)))
+
+
+def _integral_in_plane(gaps: Floats) -> float:
+    """Follow the staircase: each of its edges is the best for one range of weights, where the utility is linear.
+
+    The weights (w, 1 - w) balance at a corner (x, y) when w = y / (x + y). Between two corners of a vertical edge the
+    utility is w x, and along a horizontal one it is (1 - w) y.
+    """
+    x, y = minimal_front(gaps).T
+    if x[0] == y[0] == 0:
+        return 0.0
+    vertical = x * (np.append(1.0, y[:-1] / (x[1:] + y[:-1])) ** 2 - (y / (x + y)) ** 2)
+    horizontal = y * (np.append(x[1:] / (x[1:] + y[:-1]), 1.0) ** 2 - (x / (x + y)) ** 2)
+    return float(vertical.sum() + horizontal.sum()) / 2
+
+
+@functools.cache
+def _uniform_weights(m: int) -> Floats:
+    """Normalized exponential variates are uniform on the simplex."""
+    if m == 1:
+        return np.ones((1, 1))
+    from scipy.stats import qmc
+
+    variates = -np.log(qmc.Sobol(m, scramble=False).random(_N_WEIGHTS) + 0.5 / _N_WEIGHTS)
+    return variates / variates.sum(axis=1, keepdims=True)
+
+
+def _as_weights(weights: ArrayLike, m: int) -> Floats:
+    vectors = as_front(weights, "weights", m)
+    if len(vectors) == 0:
+        raise InputError("weights has no vectors")
+    invalid = (vectors < 0).any(axis=1) | ~vectors.any(axis=1)
+    if invalid.any():
+        raise InputError(f"weights must not be negative or all zero, as they are in row {invalid.argmax()}")
+    return vectors
