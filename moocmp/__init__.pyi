@@ -6,6 +6,10 @@ from .dominance.points import pareto_rank as pareto_rank
 from .dominance.relation import Relation as Relation
 from .dominance.relation import set_relation as set_relation
 from .dominance.sets import dominance_ranks as dominance_ranks
+from .attainment.difference import EAFDifference as EAFDifference
+from .attainment.difference import eaf_difference as eaf_difference
+from .attainment.function import EAF as EAF
+from .attainment.function import eaf as eaf
 from .errors import InputError as InputError
 from .indicators.volume import hypervolume as hypervolume
 from .indicators.volume_contributions import hypervolume_contributions as hypervolume_contributions

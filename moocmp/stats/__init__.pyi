@@ -1,4 +1,6 @@
 from ._adjust import adjust_pvalues as adjust_pvalues
+from ._attainment import EAFTestResult as EAFTestResult
+from ._attainment import eaf_test as eaf_test
 from ._effects import a12 as a12
 from ._effects import hodges_lehmann as hodges_lehmann
 from ._effects import wins_ties_losses as wins_ties_losses

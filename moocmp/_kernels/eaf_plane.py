@@ -1,0 +1,146 @@
+"""Sweeps of the attainment function in two objectives.
+
+Points come in order of x. ``best[run]`` is a run's lowest y so far, and ``heights[1:-1]`` holds these values in
+ascending order between -inf and +inf, so that ``heights[k]`` is where the surface of level k meets the sweep line.
+A point changes only the levels that its run jumps over. All state lies in the arguments, so a sweep can resume.
+"""
+
+import numpy as np
+from numpy import ndarray as Array
+
+from moocmp._kernels.jit import kernel
+
+
+@kernel(role="inline")
+def levels_between(heights: Array, new: float, old: float) -> tuple[int, int]:
+    """The level to which a run moves when its height falls from ``old`` to ``new``, and the first one at ``old``."""
+    first = last = 0
+    for level in range(len(heights)):
+        first += heights[level] <= new
+        last += heights[level] < old
+    return first, last
+
+
+@kernel(role="inline")
+def lower(heights: Array, new: float, old: float) -> tuple[int, int]:
+    """Replace one height by a lower one, and return the first and last level that may have changed."""
+    first, last = levels_between(heights, new, old)
+    for level in range(first, last + 1):
+        place = np.uint64(level)
+        heights[place], new = new, heights[place]
+    return first, last
+
+
+@kernel
+def sweep_surfaces(
+    points: Array, runs: Array, start: int, stop: int, state: Array, wanted: Array, ends: Array, out: Array
+) -> None:
+    """Append the corners of each wanted level k to ``out`` at ``ends[k]``; if ``out`` is empty, only count them.
+
+    The rows of ``state`` are ``best``, ``heights`` and the x of each level's latest corner.
+    """
+    best, heights, latest = state[0], state[1], state[2]
+    for point in range(start, stop):
+        x, y, run = points[point, 0], points[point, 1], runs[point]
+        if y >= best[run]:
+            continue
+        first, last = levels_between(heights, y, best[run])
+        best[run] = y
+        for level in range(first, last + 1):
+            place = np.uint64(level)
+            above = heights[place]
+            if wanted[place] and y < above:
+                end = ends[place] - (latest[place] == x)  # A corner straight above the new one is not minimal.
+                if len(out):
+                    out[np.uint64(end), 0] = x
+                    out[np.uint64(end), 1] = y
+                ends[place] = end + 1
+                latest[place] = x
+            heights[place] = y
+            y = above
+
+
+@kernel
+def sweep_rectangles(
+    points: Array, runs: Array, weights: Array, start: int, stop: int, state: Array, out: Array, sums: Array
+) -> tuple[int, np.uint64]:
+    """Write the rectangles in which the attaining runs' weights have one sum other than 0, and those sums.
+
+    The rows of ``state`` are ``best``, ``heights``, and the left edge and sum of the strip that lies above each
+    level. A point ends the strips that it cuts or raises. Stops when ``out`` may overflow, and returns the next
+    point and the number of rectangles.
+    """
+    best, heights, lefts, strips = state[0], state[1], state[2], state[3]
+    written = np.uint64(0)
+    for point in range(start, stop):
+        x, y, run = points[point, 0], points[point, 1], runs[point]
+        if y >= best[run]:
+            continue
+        if np.int64(written) + len(heights) > len(out):
+            return point, written
+        first, last = levels_between(heights, y, best[run])
+        best[run] = y
+        bottom, weight = heights[first - 1], weights[run]
+        left, total = lefts[first - 1], strips[first - 1]
+        lefts[first - 1] = x
+        for level in range(first, last + 1):
+            place = np.uint64(level)
+            top = heights[place]
+            written += _close_strip(left, bottom, x, top, total, out, sums, written)
+            heights[place] = y
+            y = bottom = top
+            left, lefts[place] = lefts[place], x
+            total, strips[place] = strips[place], total + weight
+        written += _close_strip(left, bottom, x, heights[last + 1], total, out, sums, written)
+    return stop, written
+
+
+@kernel(role="inline")
+def _close_strip(
+    left: float, bottom: float, right: float, top: float, total: float, out: Array, sums: Array, row: np.uint64
+) -> np.uint64:
+    """Write a rectangle, and return 1 if it is worth keeping."""
+    out[row, 0], out[row, 1], out[row, 2], out[row, 3] = left, bottom, right, top
+    sums[row] = total
+    return np.uint64((total != 0) & (left < right) & (bottom < top))
+
+
+@kernel
+def sweep_goals(
+    points: Array, runs: Array, start: int, state: Array, prefixes: Array, goals: Array, masks: Array
+) -> tuple[int, np.uint64]:
+    """Write each corner of any level once, with the set of runs that attain it as a column of bits.
+
+    The rows of ``state`` are ``best``, ``heights``, and the heights before the current x. Wherever
+    ``heights[k] < heights[k + 1]``, ``prefixes[:, k]`` is the set of the k lowest runs. Stops between two values of
+    x when ``goals`` may overflow, and returns the next point and the number of goals.
+    """
+    best, heights, before = state[0], state[1], state[2]
+    written = np.uint64(0)
+    lowest, highest = len(heights), 0
+    for point in range(start, len(points)):
+        x, y, run = points[point, 0], points[point, 1], runs[point]
+        if y < best[run]:
+            first, last = lower(heights, y, best[run])
+            best[run] = y
+            lowest, highest = min(lowest, first), max(highest, last)
+            for word in range(len(prefixes)):
+                bit = (run >> 6 == word) << (run & 63)
+                below = prefixes[word, first - 1]
+                for level in range(first, last + 1):
+                    place = np.uint64(level)
+                    prefixes[word, place], below = below | bit, prefixes[word, place]
+        if point + 1 < len(points) and points[point + 1, 0] == x:
+            continue
+        for level in range(lowest, highest + 1):
+            place = np.uint64(level)
+            y = heights[place]
+            goals[written, 0], goals[written, 1] = x, y
+            for word in range(len(prefixes)):
+                masks[word, written] = prefixes[word, place]
+            written += np.uint64((y < before[place]) & (y < heights[place + np.uint64(1)]))
+            before[place] = y
+        lowest, highest = len(heights), 0
+        if np.int64(written) + len(heights) > len(goals):
+            return point + 1, written
+    return len(points), written

@@ -1,0 +1,105 @@
+"""The difference between two algorithms' attainment functions."""
+
+import functools
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from moocmp._kernels.eaf_plane import sweep_rectangles
+from moocmp._validation import Floats, Maximize, orient
+from moocmp.attainment.function import EAF, MOST_CORNERS
+from moocmp.attainment.surfaces import by_first_objective, points_a_call, sweep_state
+from moocmp.errors import InputError
+from moocmp.runs import Packed, Runs, RunsLike, as_groups
+
+_FIRST_CAPACITY = 2**21
+
+
+class EAFDifference:
+    """The share of a's runs that attain a goal minus the share of b's, as :func:`eaf_difference` returns it.
+
+    Attributes:
+        a, b: each side's :class:`EAF`.
+        objectives, maximize: each objective's name and direction.
+    """
+
+    def __init__(self, a: Runs, b: Runs) -> None:
+        self.a, self.b = EAF(a, ()), EAF(b, ())
+        self.objectives, self.maximize = a.objectives, a.maximize
+        self._runs = a, b
+
+    def __repr__(self) -> str:
+        return f"<EAFDifference of {self.a.n_runs:,} against {self.b.n_runs:,} runs in {self.objectives}>"
+
+    def at(self, goals: ArrayLike, *, n_jobs: int = -1) -> Floats:
+        """The difference at each row of ``goals``, from -1 to 1. It is positive where a does better."""
+        m, n = self.a.n_runs, self.b.n_runs
+        return (n * self.a.count(goals, n_jobs=n_jobs) - m * self.b.count(goals, n_jobs=n_jobs)) / (m * n)
+
+    @property
+    def rectangles(self) -> Floats:
+        """Disjoint rectangles that cover the goals where the difference is not 0. For 2 objectives only.
+
+        A row is (lowest f1, lowest f2, highest f1, highest f2), with an infinity on an open side. A rectangle
+        includes the two edges on its better sides.
+        """
+        return self._regions[0]
+
+    @property
+    def values(self) -> Floats:
+        """The difference within each of the ``rectangles``."""
+        return self._regions[1]
+
+    @functools.cached_property
+    def _regions(self) -> tuple[Floats, Floats]:
+        if not any(len(runs.points) for runs in self._runs):
+            return np.empty((0, 4)), np.empty(0)
+        if len(self.objectives) != 2:
+            raise InputError(f"rectangles need 2 objectives, not {len(self.objectives)}; use .at()")
+        rectangles, values = difference_rectangles(*(runs.packed() for runs in self._runs))
+        if any(self.maximize):
+            corners = orient(rectangles.reshape(-1, 2, 2), self.maximize)
+            rectangles = np.where(self.maximize, corners[:, ::-1], corners).reshape(-1, 4)
+        return rectangles, values
+
+
+def difference_rectangles(a: Packed, b: Packed) -> tuple[Floats, Floats]:
+    """The regions of a difference in two minimized objectives, and their values."""
+    m, n = a.n_runs, b.n_runs
+    points, runs = by_first_objective(Packed.join(a, b))
+    weights = np.full(m + n, float(n))
+    weights[m:] = -m
+    state = sweep_state(m + n, 4)
+    _, heights, lefts, strips = state
+    strips[:] = 0
+    capacity = min(len(points) * (m + n + 1), _FIRST_CAPACITY) + 2 * len(heights)
+    out, sums, start, total = np.empty((capacity, 4)), np.empty(capacity), 0, 0
+    while start < len(points):
+        if total + 2 * len(heights) > len(sums):
+            if total > MOST_CORNERS:
+                raise InputError(f"this difference has over {MOST_CORNERS:,} rectangles; use .at()")
+            out.resize((total * 3 // 2 + 2 * len(heights), 4), refcheck=False)
+            sums.resize(len(out), refcheck=False)
+        stop, room = min(start + points_a_call(m + n), len(points)), slice(total, -len(heights))
+        start, written = sweep_rectangles(points, runs, weights, start, stop, state, out[room], sums[room])
+        total += written
+    (unended,) = ((strips[:-1] != 0) & (heights[:-1] < heights[1:])).nonzero()
+    end = total + len(unended)
+    out[total:end].T[:] = lefts[unended], heights[unended], np.full(len(unended), np.inf), heights[unended + 1]
+    sums[total:end] = strips[unended]
+    return out[:end], np.divide(sums[:end], m * n, out=sums[:end])
+
+
+def eaf_difference(a: RunsLike, b: RunsLike, *, maximize: Maximize | None = None) -> EAFDifference:
+    """How much more often a attains each goal than b does. The run counts may differ.
+
+    ``.at(goals)`` works in any number of objectives. In 2, ``.rectangles`` and ``.values`` give the exact regions;
+    they are computed at first use, in O(n log n + n r) time for n points in r runs. An empty run attains nothing.
+
+    >>> difference = eaf_difference([[[1, 1]], [[2, 2]]], [[[2, 2]]])
+    >>> difference.at([[1, 5], [2, 2]]).tolist()
+    [0.5, 0.0]
+    >>> difference.rectangles.tolist(), difference.values.tolist()
+    ([[1.0, 1.0, 2.0, inf], [2.0, 1.0, inf, 2.0]], [0.5, 0.5])
+    """
+    return EAFDifference(*as_groups({"a": a, "b": b}, maximize))

@@ -1,0 +1,136 @@
+"""The goals at which a pool of runs is examined. They never depend on which run belongs to which algorithm."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from moocmp._kernels.eaf_plane import sweep_goals
+from moocmp._validation import Floats, Integers
+from moocmp.attainment.masks import Ranks, attaining_sets, n_words, rank_goals, ranked, set_sizes
+from moocmp.attainment.surfaces import by_first_objective, surfaces, sweep_state
+from moocmp.runs import Packed
+
+MOST_EXACT_GOALS = 5_000_000
+SAMPLED_GOALS = 100_000
+_WORDS_A_BATCH = 2**20
+
+
+class Batch(NamedTuple):
+    """Some goals: the runs that attain each, and a function from their indices to their minimized values."""
+
+    masks: Integers
+    locate: Callable[[Integers], Floats]
+
+
+class Goals(NamedTuple):
+    """``batches`` can be iterated many times. If ``exact``, every set of runs that attains some goal occurs."""
+
+    batches: Iterable[Batch]
+    exact: bool
+
+
+def canonical_pool(runs: Packed, paired: bool) -> tuple[Packed, Integers]:
+    """Minimal runs in lexicographic order, which no rescaling changes, and where each came from.
+
+    With ``paired``, runs i and i + n / 2 remain partners.
+    """
+    bits = (runs.points + 0.0).view(np.int64)
+    text = (bits ^ (bits >> 63 | -(2**63))).astype(">i8").tobytes()  # These bytes compare as the numbers do.
+    keys = [text[start:stop] for start, stop in pairwise((runs.offsets * 8 * runs.n_objectives).tolist())]
+    if paired:
+        half = runs.n_runs // 2
+        pairs = [sorted((run, run + half), key=keys.__getitem__) for run in range(half)]
+        order = np.array(sorted(pairs, key=lambda pair: (keys[pair[0]], keys[pair[1]]))).T.ravel()
+    else:
+        order = np.array(sorted(range(runs.n_runs), key=keys.__getitem__))
+    return runs.take(order.tolist()), order
+
+
+def pooled_goals(pool: Packed, most_exact: int, n_sampled: int, seed: int, n_jobs: int) -> Goals:
+    """The corners of all attainment surfaces of minimal runs, or else a sample of goals.
+
+    Corners are used in up to 2 objectives, and in 3 if there are at most ``most_exact``.
+    """
+    if len(pool.points) == 0:
+        return Goals([], True)
+    if pool.n_objectives == 2:
+        corners = _PlaneCorners(pool)
+        return Goals(corners.whole() or corners, True)
+    ranks, values = ranked(pool.points)
+    if pool.n_objectives == 1:
+        return Goals(
+            [
+                _batch(
+                    attaining_sets(ranks, pool.offsets, rank_goals(values[0][:, None], values), 1), values[0][:, None]
+                )
+            ],
+            True,
+        )
+    if pool.n_objectives == 3 and most_exact:
+        levels = surfaces(
+            Packed(ranks.T.astype(float, order="C"), pool.offsets), np.ones(pool.n_runs + 1, bool), most_exact
+        )
+        if levels is not None:
+            return Goals(list(_level_batches(levels, ranks, pool.offsets, values, n_jobs)), True)
+    goals = _sampled_goals(ranks, n_sampled, np.random.default_rng([seed, 1]))
+    return Goals([_ranked_batch(attaining_sets(ranks, pool.offsets, goals, n_jobs), goals, values)], False)
+
+
+def _batch(masks: Integers, goals: Floats) -> Batch:
+    return Batch(masks, lambda chosen: goals.take(chosen, axis=0))
+
+
+def _ranked_batch(masks: Integers, goals: Ranks, values: list[Floats]) -> Batch:
+    return Batch(
+        masks,
+        lambda chosen: np.column_stack([known[row[chosen] - 1] for known, row in zip(values, goals, strict=True)]),
+    )
+
+
+def _level_batches(
+    levels: list[Floats], ranks: Ranks, offsets: Integers, values: list[Floats], n_jobs: int
+) -> Iterator[Batch]:
+    """A corner of several levels is kept at the highest."""
+    sizes = np.array([len(corners) for corners in levels])
+    batch_of_level = sizes.cumsum() * n_words(len(levels) - 1) // _WORDS_A_BATCH
+    for batch in np.unique(batch_of_level):
+        (members,) = (batch_of_level == batch).nonzero()
+        goals = np.ascontiguousarray(np.concatenate([levels[k] for k in members], dtype="u4", casting="unsafe").T)
+        masks = attaining_sets(ranks, offsets, goals, n_jobs)
+        keep = set_sizes(masks) == np.repeat(members, sizes[members])
+        if not keep.all():
+            masks, goals = masks.compress(keep, axis=1), goals.compress(keep, axis=1)
+        yield _ranked_batch(masks, goals, values)
+
+
+def _sampled_goals(ranks: Ranks, count: int, rng: np.random.Generator) -> Ranks:
+    chosen = rng.integers(ranks.shape[1], size=(2, count))
+    return np.maximum(ranks.take(chosen[0], axis=1), ranks.take(chosen[1], axis=1))
+
+
+class _PlaneCorners:
+    """The corners in two objectives. Each iteration sweeps anew, so that only one batch is held at a time."""
+
+    def __init__(self, pool: Packed) -> None:
+        self.points, self.runs = by_first_objective(pool)
+        self.n_runs = pool.n_runs
+
+    def _sweep(self) -> Iterator[tuple[Batch, bool]]:
+        state, words = sweep_state(self.n_runs, 3), n_words(self.n_runs)
+        prefixes = np.zeros((words, self.n_runs + 2), np.int64)
+        capacity = min(len(self.points) * self.n_runs, _WORDS_A_BATCH // words) + self.n_runs + 2
+        start = 0
+        while start < len(self.points):
+            goals, masks = np.empty((capacity, 2)), np.empty((words, capacity), np.int64)
+            start, count = sweep_goals(self.points, self.runs, start, state, prefixes, goals, masks)
+            yield _batch(np.ascontiguousarray(masks[:, :count]), goals), start == len(self.points)
+
+    def __iter__(self) -> Iterator[Batch]:
+        return (batch for batch, _ in self._sweep())
+
+    def whole(self) -> list[Batch]:
+        """All corners if they fit one batch, else nothing."""
+        batch, finished = next(self._sweep())
+        return [batch] if finished else []
