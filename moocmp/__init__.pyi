@@ -8,8 +8,12 @@ from .dominance.relation import set_relation as set_relation
 from .dominance.sets import dominance_ranks as dominance_ranks
 from .attainment.difference import EAFDifference as EAFDifference
 from .attainment.difference import eaf_difference as eaf_difference
+from .attainment.expectation import Vorobev as Vorobev
+from .attainment.expectation import vorobev as vorobev
 from .attainment.function import EAF as EAF
 from .attainment.function import eaf as eaf
+from .attainment.largest import LargestDifference as LargestDifference
+from .attainment.largest import largest_eaf_difference as largest_eaf_difference
 from .errors import InputError as InputError
 from .indicators.volume import hypervolume as hypervolume
 from .indicators.volume_contributions import hypervolume_contributions as hypervolume_contributions

@@ -82,7 +82,7 @@ def difference_rectangles(a: Packed, b: Packed) -> tuple[Floats, Floats]:
             sums.resize(len(out), refcheck=False)
         stop, room = min(start + points_a_call(m + n), len(points)), slice(total, -len(heights))
         start, written = sweep_rectangles(points, runs, weights, start, stop, state, out[room], sums[room])
-        total += written
+        total += int(written)
     (unended,) = ((strips[:-1] != 0) & (heights[:-1] < heights[1:])).nonzero()
     end = total + len(unended)
     out[total:end].T[:] = lefts[unended], heights[unended], np.full(len(unended), np.inf), heights[unended + 1]

@@ -7,17 +7,9 @@ import moocmp
 from moocmp.attainment import difference, function, surfaces
 
 from . import naive
+from .peer import labeled, read_runs
 
 RUN_COUNTS = [1, 2, 5, 63, 64, 65, 128, 300]
-
-
-def read_runs(path):
-    table = moocore.read_datasets(path)
-    return [table[table[:, -1] == run, :-1] for run in np.unique(table[:, -1])]
-
-
-def labeled(runs):
-    return np.vstack(runs), np.repeat(np.arange(1, len(runs) + 1), [len(run) for run in runs])
 
 
 def assert_surfaces_equal_moocore(runs):
