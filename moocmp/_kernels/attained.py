@@ -3,8 +3,8 @@
 import numpy as np
 from numpy import ndarray as Array
 
-from moocmp._kernels.jit import kernel
 from moocmp._kernels.byte_rows import ROW_BYTES, both, either, load, store
+from moocmp._kernels.jit import kernel
 
 BLOCK = 8 * ROW_BYTES
 WORDS = ROW_BYTES // 8

@@ -10,8 +10,8 @@ import numpy as np
 from numpy import ndarray as Array
 
 from moocmp._kernels.bits import leading_zeros, popcount, trailing_zeros
-from moocmp._kernels.jit import kernel
 from moocmp._kernels.byte_rows import add, larger, load, smaller, store, subtract
+from moocmp._kernels.jit import kernel
 
 _GOLDEN = 0x9E3779B97F4A7C15 - 2**64
 _CANDIDATES = 64

@@ -9,8 +9,8 @@ import threading
 
 import numpy as np
 
-from moocmp._kernels.eaf_test import group_by_size, plan_route, walk_route, write_steps
 from moocmp._kernels.byte_rows import ROW_BYTES, aligned_zeros
+from moocmp._kernels.eaf_test import group_by_size, plan_route, walk_route, write_steps
 from moocmp._parallel import thread_map
 from moocmp._validation import Integers
 from moocmp.attainment.masks import set_sizes

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from moocmp.dominance.points import minimal_fronts
 from numpy.testing import assert_array_equal
 
 import moocmp
 from moocmp.attainment import goals as goals_module
 from moocmp.attainment import joint
 from moocmp.attainment.goals import canonical_pool
+from moocmp.dominance.points import minimal_fronts
 from moocmp.runs import Packed
 from moocmp.stats import _attainment_null, eaf_test
 from moocmp.stats._attainment import pairwise_eaf_tests
