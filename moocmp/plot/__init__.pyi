@@ -1,1 +1,5 @@
+from ._eaf import eaf as eaf
+from ._eaf_difference import eaf_difference as eaf_difference
+from ._fronts import fronts as fronts
 from ._save import save as save
+from ._vorobev import vorobev as vorobev

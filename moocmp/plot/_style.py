@@ -65,6 +65,11 @@ def grays(levels: int) -> ListedColormap:
     return ListedColormap(np.repeat(np.linspace(1, 0.32, levels)[:, None], 3, axis=1), name="moocmp grays")
 
 
+def bare_figure(size: tuple[float, float] | None) -> Figure:
+    """A figure that pyplot does not hold. Without a size, it takes that of what is drawn in it."""
+    return Figure(figsize=size)
+
+
 def blank_figure(target: FigureBase | None, size: tuple[float, float]) -> FigureBase:
     """The figure to fill: a new one of pyplot's, or the caller's, which takes ``size`` if it has the default size."""
     if target is None:
