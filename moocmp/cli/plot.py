@@ -1,0 +1,168 @@
+"""``moocmp plot``: one figure of one problem."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from moocmp.cli._input import input_options, read_study
+from moocmp.cli._output import say
+from moocmp.errors import InputError
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from moocmp.runs import Runs
+    from moocmp.study import Study
+
+_TEST_OPTIONS = ("alpha", "n_resamples", "n_goals", "paired", "rng")
+# The options that each figure takes, besides those that all take.
+_OPTIONS = {
+    "difference": ("panels", "shades", "view", "slices", "no_test", *_TEST_OPTIONS),
+    "eaf": ("percentiles", "kind", "separate", "view", "slices"),
+    "fronts": ("view",),
+    "vorobev": ("ref_point", "slices"),
+}
+_INCHES = click.FloatRange(1, 30)
+
+
+def _numbers(_context: click.Context, _option: click.Parameter, text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(word) for word in text.split(",")]
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a list of numbers separated by commas") from None
+
+
+@click.command()
+@input_options
+@click.option("-o", "--output", required=True, metavar="FILE", help="Where the figure goes: .pdf, .svg or .png.")
+@click.option("--figure", type=click.Choice(list(_OPTIONS)), help="By default difference for two algorithms, else eaf.")
+@click.option("--problem", metavar="NAME", help="The problem, if there are several.")
+@click.option("--algorithms", nargs=2, metavar="A B", help="The two algorithms to draw.")
+@click.option("--only", multiple=True, metavar="NAME", help="An algorithm to draw. Repeat it for more.")
+@click.option("--alpha", type=float, help="difference: the level of the attainment test.  [default: 0.05]")
+@click.option("--n-resamples", type=int, help="difference: the permutations of the test.")
+@click.option("--n-goals", type=int, help="difference: sample so many goals, in three or more objectives.")
+@click.option("--paired", is_flag=True, default=None, help="difference: runs of the same name share their seed.")
+@click.option("--rng", type=int, help="difference: the seed of the test.  [default: 0]")
+@click.option("--no-test", is_flag=True, default=None, help="difference: outline nothing.")
+@click.option("--panels", type=int, help="difference: 2 in gray, or 1 in color.  [default: 2]")
+@click.option("--shades", type=int, help="difference: the number of classes.  [default: 5]")
+@click.option("--percentiles", callback=_numbers, metavar="P,...", help="eaf: the surfaces.  [default: 0,50,100]")
+@click.option("--kind", type=click.Choice(["lines", "bands", "map"]), help="eaf: how to draw the surfaces.")
+@click.option("--separate", is_flag=True, default=None, help="eaf: a panel for each algorithm.")
+@click.option("--ref-point", callback=_numbers, metavar="X,Y", help="vorobev: the reference point.")
+@click.option("--view", metavar="NAME", help="Above two objectives: faces, slices, projections, pairs or parallel.")
+@click.option("--slices", callback=_numbers, metavar="Z,...", help="Where to slice the third objective.")
+@click.option("--log", metavar="NAMES", help="The objectives with logarithmic axes, or 'all'.")
+@click.option("--limit", type=(str, float, float), multiple=True, metavar="NAME LOW HIGH", help="An objective's axis.")
+@click.option("--size", type=(_INCHES, _INCHES), metavar="WIDTH HEIGHT", help="In inches.")
+@click.option("--dpi", type=click.IntRange(50, 1200), default=300, show_default=True, help="For all that is in pixels.")
+def command(
+    paths: tuple[str, ...],
+    output: str,
+    figure: str | None,
+    problem: str | None,
+    algorithms: tuple[str, str] | None,
+    only: tuple[str, ...],
+    log: str | None,
+    limit: tuple[tuple[str, float, float], ...],
+    size: tuple[float, float] | None,
+    dpi: int,
+    **rest: Any,
+) -> None:
+    """Draw attainment surfaces, their difference, or fronts.
+
+    \b
+    moocmp plot results/ --problem ZDT1 --algorithms NSGA-II MOEA/D -o difference.pdf
+    moocmp plot results/ --problem ZDT1 --figure eaf -o surfaces.svg
+    """
+    from moocmp import plot
+    from moocmp.plot._save import format_of
+    from moocmp.plot._style import bare_figure
+
+    format_of(output)
+    given = {name: rest.pop(name) for name in dict.fromkeys(sum(_OPTIONS.values(), ()))}
+    options = {name: value for name, value in given.items() if value is not None}
+    study = read_study(paths, **rest)
+    say(study.summary())
+    problem = _problem(study, problem)
+    groups = _groups(study[problem], [*(algorithms or ()), *only])
+    figure = figure or _implied_figure(options, len(groups))
+    for name in options:
+        if name not in _OPTIONS[figure]:
+            raise InputError(f"--{name.replace('_', '-')} does not apply to --figure {figure}")
+    first = next(iter(groups.values()))
+    options |= _axes(first.objectives, log, limit) | {"ax": bare_figure(size)}
+    if figure == "difference":
+        if len(groups) != 2:
+            raise InputError(f"a difference needs --algorithms A B, out of {_names(study[problem])}")
+        drawn = _difference(groups, options)
+    elif figure == "fronts":
+        drawn = plot.fronts(groups, ref_set=study.ref_sets.get(problem), **options)
+    elif figure == "vorobev":
+        if "ref_point" not in options:
+            raise InputError("--figure vorobev needs a --ref-point")
+        drawn = plot.vorobev(groups, options.pop("ref_point"), **options)
+    else:
+        drawn = plot.eaf(groups, **options)
+    plot.save(drawn, output, dpi=dpi)
+    say([f"Wrote {output}."])
+
+
+def _difference(groups: "Mapping[str, Runs]", options: dict[str, Any]) -> Any:
+    """Test the pair, say what the test found, and draw it."""
+    from moocmp import plot, stats
+
+    (name_a, a), (name_b, b) = groups.items()
+    settings = {name: options.pop(name) for name in _TEST_OPTIONS if name in options}
+    if options.pop("no_test", False):
+        return plot.eaf_difference(a, b, names=(name_a, name_b), alpha=None, **options)
+    if settings.get("paired"):
+        if sorted(a.labels) != sorted(set(b.labels)) or len(a) != len(b):
+            raise InputError(f"--paired needs the same run names in {_names(groups)}")
+        b = b.replace([b[b.labels.index(label)] for label in a.labels])
+    test = stats.eaf_test(a, b, **settings)
+    winners = {"a": [name_a], "b": [name_b], "both": [name_a, name_b], "none": []}[test.favors]
+    findings = [f"{name} attains some goals significantly more often." for name in winners]
+    summary = f"The largest difference is {test.statistic:.3g}, with p = {test.pvalue:.2g} ({test.method})."
+    say([summary, *(findings or ["No difference is significant."])])
+    return plot.eaf_difference(a, b, names=(name_a, name_b), test=test, **options)
+
+
+def _implied_figure(options: "Mapping[str, Any]", n_algorithms: int) -> str:
+    """The first figure that takes all the options given."""
+    order = ["difference", "eaf"] if n_algorithms == 2 and options.get("view") not in ("faces", "pairs") else ["eaf"]
+    return next((name for name in [*order, *_OPTIONS] if set(options) <= set(_OPTIONS[name])), order[0])
+
+
+def _names(choices: Any) -> str:
+    from moocmp._text import listed, printable
+
+    return printable(listed(choices, 20))
+
+
+def _problem(study: "Study", name: str | None) -> str:
+    if name is None and len(study) > 1:
+        raise InputError(f"choose a --problem out of {_names(study)}")
+    if name is not None and name not in study:
+        raise InputError(f"there is no problem {name!r}, only {_names(study)}")
+    return study.problems[0] if name is None else name
+
+
+def _groups(groups: "Mapping[str, Runs]", names: list[str]) -> "dict[str, Runs]":
+    for name in names:
+        if name not in groups:
+            raise InputError(f"this problem has no algorithm {name!r}, only {_names(groups)}")
+        if names.count(name) > 1:
+            raise InputError(f"the algorithm {name!r} is named twice")
+    return {name: groups[name] for name in names or groups}
+
+
+def _axes(objectives: tuple[str, ...], log: str | None, limit: tuple[tuple[str, float, float], ...]) -> dict[str, Any]:
+    logged = objectives if log == "all" else [log] if log in objectives else [] if log is None else log.split(",")
+    logged = [name if name in objectives else name.strip() for name in logged]
+    limits = {name: (low, high) for name, low, high in limit}
+    for name in [*logged, *limits]:
+        if name not in objectives:
+            raise InputError(f"there is no objective {name!r}, only {_names(objectives)}")
+    return {"log": [name in logged for name in objectives], "limits": [limits.get(name) for name in objectives]}
