@@ -22,7 +22,7 @@ _OPTIONS = {
     "fronts": ("view",),
     "vorobev": ("ref_point", "slices"),
 }
-_INCHES = click.FloatRange(1, 30)
+_INCHES = click.FloatRange(1, 20)
 
 
 def _numbers(_context: click.Context, _option: click.Parameter, text: str | None) -> list[float] | None:
@@ -55,7 +55,8 @@ def _numbers(_context: click.Context, _option: click.Parameter, text: str | None
 @click.option("--slices", callback=_numbers, metavar="Z,...", help="Where to slice the third objective.")
 @click.option("--log", metavar="NAMES", help="The objectives with logarithmic axes, or 'all'.")
 @click.option("--limit", type=(str, float, float), multiple=True, metavar="NAME LOW HIGH", help="An objective's axis.")
-@click.option("--size", type=(_INCHES, _INCHES), metavar="WIDTH HEIGHT", help="In inches.")
+@click.option("--width", type=_INCHES, help="In inches.  [default: 3.4 for one panel, else 7]")
+@click.option("--height", type=_INCHES, help="In inches, with --width. By default it follows from the width.")
 @click.option("--dpi", type=click.IntRange(50, 1200), default=300, show_default=True, help="For all that is in pixels.")
 def command(
     paths: tuple[str, ...],
@@ -66,7 +67,8 @@ def command(
     only: tuple[str, ...],
     log: str | None,
     limit: tuple[tuple[str, float, float], ...],
-    size: tuple[float, float] | None,
+    width: float | None,
+    height: float | None,
     dpi: int,
     **rest: Any,
 ) -> None:
@@ -81,6 +83,8 @@ def command(
     from moocmp.plot._style import bare_figure
 
     format_of(output)
+    if height and not width:
+        raise InputError("--height needs a --width")
     given = {name: rest.pop(name) for name in dict.fromkeys(sum(_OPTIONS.values(), ()))}
     options = {name: value for name, value in given.items() if value is not None}
     study = read_study(paths, **rest)
@@ -92,7 +96,8 @@ def command(
         if name not in _OPTIONS[figure]:
             raise InputError(f"--{name.replace('_', '-')} does not apply to --figure {figure}")
     first = next(iter(groups.values()))
-    options |= _axes(first.objectives, log, limit) | {"ax": bare_figure(size)}
+    options |= _axes(first.objectives, log, limit)
+    options |= {"ax": bare_figure((width, height))} if width and height else {"ax": bare_figure(None), "width": width}
     if figure == "difference":
         if len(groups) != 2:
             raise InputError(f"a difference needs --algorithms A B, out of {_names(study[problem])}")

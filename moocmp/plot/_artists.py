@@ -170,4 +170,4 @@ class Outline(Patch):
 
 def outline_style(color: str = ACCENT) -> dict[str, Any]:
     """How significant regions are outlined."""
-    return {"fill": False, "edgecolor": color, "linewidth": 0.75, "joinstyle": "round", "capstyle": "round"}
+    return {"fill": False, "edgecolor": color, "linewidth": 0.8, "joinstyle": "round", "capstyle": "round"}

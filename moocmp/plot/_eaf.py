@@ -18,7 +18,7 @@ from moocmp.plot._faces import draw_faces
 from moocmp.plot._one_objective import attainment_curves
 from moocmp.plot._planes import Plane, choose_view, plane_sheet, surfaces_at
 from moocmp.plot._scene import Limits, Log, Scene, make_scene, named_groups
-from moocmp.plot._sheet import Drawn, Sheet, Target, wrapped_grid
+from moocmp.plot._sheet import Drawn, Sheet, Target, at_width
 from moocmp.plot._style import FAINT, INK, PAGE_WIDTH, grays, plain, series_style
 from moocmp.runs import RunsLike
 
@@ -41,6 +41,7 @@ def eaf(
     log: Log = False,
     limits: Limits | None = None,
     legend: bool = True,
+    width: float | None = None,
     ax: Target = None,
 ) -> Drawn:
     """Draw attainment surfaces: the p% surface bounds the goals that at least p% of the runs attain.
@@ -58,6 +59,7 @@ def eaf(
         log: logarithmic axes; one flag, or one for each objective.
         limits: (low, high) or None for each objective. By default the axes leave outliers out.
         legend: whether to add the legend and the color bar.
+        width: the figure's width in inches; its height follows. By default 3.4 for one panel, and 7 for more.
         ax: an Axes, one Axes for each panel, or an empty Figure. By default a new pyplot figure.
 
     Returns the Axes, or an array of them. An empty run attains nothing, so it takes away the worst surfaces.
@@ -66,6 +68,7 @@ def eaf(
     >>> eaf([[[1, 3], [3, 1]], [[2, 2]]], objectives=["cost", "time"], ax=Figure()).get_xlabel()
     'cost'
     """
+    ax = at_width(ax, width)
     scene = make_scene(*named_groups(runs, maximize), objectives, log, limits)
     several = len(scene.groups) > 1
     flat = ("slices", "projections", "pairs")
@@ -192,7 +195,7 @@ def _key(scene: Scene, percentiles: Sequence[float], kind: str, overlaid: bool) 
 def _faces(scene: Scene, percentiles: Sequence[float], ax: Target, legend: bool) -> Drawn:
     panels = [(group, percentile) for group in range(len(scene.groups)) for percentile in percentiles]
     grid = len(scene.groups) > 1 and len(percentiles) > 1
-    cells = [divmod(index, len(percentiles)) for index in range(len(panels))] if grid else wrapped_grid(len(panels))
+    cells = [divmod(index, len(percentiles)) for index in range(len(panels))] if grid else len(panels)
     sheet = Sheet(ax, cells, aspect=0.9, width=PAGE_WIDTH if len(panels) > 2 else None)
     for panel, (group, percentile) in zip(sheet.axes, panels, strict=True):
         level = scene.level(group, percentile)

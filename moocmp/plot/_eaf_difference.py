@@ -19,7 +19,7 @@ from moocmp.plot._one_objective import attainment_curves
 from moocmp.plot._parallel_coordinates import spread
 from moocmp.plot._planes import Plane, choose_view, projection_planes, set_plane, slice_planes, surfaces_at
 from moocmp.plot._scene import Limits, Log, Scene, make_scene
-from moocmp.plot._sheet import Cell, Drawn, Sheet, Target, wrapped_grid
+from moocmp.plot._sheet import Cell, Drawn, Sheet, Target, at_width
 from moocmp.plot._significance import (
     SIDES,
     Significance,
@@ -30,11 +30,11 @@ from moocmp.plot._significance import (
     significant_rectangles,
 )
 from moocmp.plot._significant_goals import draw_goals
-from moocmp.plot._style import ACCENT, INK, PAGE_WIDTH, grays, plain
+from moocmp.plot._style import ACCENT, INK, grays, plain
 from moocmp.runs import Packed, RunsLike, as_groups
 from moocmp.stats._attainment import EAFTestResult
 
-_EXTREME: dict[str, Any] = {"color": INK, "linewidth": 0.45}
+_EXTREME: dict[str, Any] = {"color": "0.5", "linewidth": 0.5}
 _MEDIANS: tuple[dict[str, Any], ...] = (
     {"color": INK, "linewidth": 0.8, "linestyle": (0, (4, 2))},
     {"color": INK, "linewidth": 0.9, "linestyle": (0, (1, 1.5))},
@@ -71,6 +71,7 @@ def eaf_difference(
     log: Log = False,
     limits: Limits | None = None,
     legend: bool = True,
+    width: float | None = None,
     ax: Target = None,
 ) -> Drawn:
     """Shade each goal by the difference between the shares of two algorithms' runs that attain it.
@@ -104,6 +105,7 @@ def eaf_difference(
     if isinstance(names, str) or len(names) != 2:
         raise InputError(f"names must hold two names, not {names!r}")
     groups = as_groups({"runs_a": runs_a, "runs_b": runs_b}, maximize)
+    ax = at_width(ax, width)
     scene = make_scene([str(name) for name in names], groups, objectives, log, limits)
     view = choose_view(scene, view, ("slices", "parallel", "projections"))
     if panels is None:
@@ -136,7 +138,7 @@ def eaf_difference(
         scene.admit(corners)
     matrix = view == "projections"
     dotted = matrix or (found is not None and not found.exact)
-    sheet = Sheet(ax, list(layout), outer_labels=True, shared=not matrix, width=PAGE_WIDTH if len(layout) > 1 else None)
+    sheet = Sheet(ax, len(layout) if both and not matrix else list(layout), outer_labels=True, shared=not matrix)
     drawings = {plane: _Drawing(scene, plane, shades) for plane in planes}
     for panel, (cell, (plane, sides)) in zip(sheet.axes, layout.items(), strict=True):
         set_plane(sheet, panel, scene, plane)
@@ -157,7 +159,12 @@ def eaf_difference(
         outlined = any(len(side) for sides in regions.values() for side in sides)
         handles += _significance_key(found, outlined, dotted, both)
     ticks = np.linspace(-both, 1, 5 if both else 6) if shades != 5 else np.arange(-5 * both, 6) / 5
-    return sheet.finish(handles, (shading, "Difference in share of runs", ticks.tolist()))
+    drawn = sheet.finish(handles, (shading, "Difference in share of runs", ticks.tolist()))
+    if both:
+        bar: Any = shading.colorbar
+        span = bar.ax.axvspan if bar.orientation == "horizontal" else bar.ax.axhspan
+        span(-1, -1 / shades, fill=False, edgecolor="white", linewidth=0, **_HATCH)
+    return drawn
 
 
 def _layout(
@@ -175,7 +182,7 @@ def _layout(
         named = [found.goals_of(side) for side in range(2) if found and found.allows(side)]
         planes = slice_planes(scene, slices, [goals[scene.excess(goals).max(axis=1).argmin(), 2] for goals in named])
     if both:
-        return {cell: (plane, (0, 1)) for cell, plane in zip(wrapped_grid(len(planes)), planes, strict=True)}
+        return {(0, column): (plane, (0, 1)) for column, plane in enumerate(planes)}
     if view == "plane":
         return {(0, side): (planes[0], (side,)) for side in range(2)}
     return {(side, column): (plane, (side,)) for side in range(2) for column, plane in enumerate(planes)}

@@ -18,7 +18,8 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 
 from moocmp._validation import Floats
 from moocmp.plot._geometry import Ruler, staircase_faces
-from moocmp.plot._scene import Scene, distinct_numbers
+from moocmp.plot._lettering import distinct_numbers
+from moocmp.plot._scene import Scene
 from moocmp.plot._style import TEXT_SIZE, plain
 
 _ON_PAGE = np.array([[-0.87, -0.42], [0.87, -0.42], [0, 1]])  # Where a unit step along each axis leads.

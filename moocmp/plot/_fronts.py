@@ -16,7 +16,7 @@ from moocmp.plot._one_objective import attainment_curves
 from moocmp.plot._parallel_coordinates import draw_axes, draw_lines, spread
 from moocmp.plot._planes import Plane, choose_view, plane_sheet
 from moocmp.plot._scene import Limits, Log, Scene, make_scene, named_groups
-from moocmp.plot._sheet import Drawn, Sheet, Target
+from moocmp.plot._sheet import Drawn, Sheet, Target, at_width
 from moocmp.plot._style import PAGE_WIDTH, plain, series_style
 from moocmp.runs import RunsLike
 
@@ -36,6 +36,7 @@ def fronts(
     log: Log = False,
     limits: Limits | None = None,
     legend: bool = True,
+    width: float | None = None,
     ax: Target = None,
 ) -> Drawn:
     """Draw every point of every run, with a color and a marker for each algorithm, over a reference set if given.
@@ -49,6 +50,7 @@ def fronts(
     ['X', 'Y']
     """
     names, groups = named_groups(runs, maximize)
+    ax = at_width(ax, width)
     scene = make_scene(names, groups, objectives, log, limits, minimal=groups[0].n_objectives == 1)
     view = choose_view(scene, view, ("projections", "parallel", "pairs"))
     if scene.n_objectives == 1:

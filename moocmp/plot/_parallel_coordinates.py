@@ -8,8 +8,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.font_manager import FontProperties
 
 from moocmp._validation import Floats
-from moocmp.plot._scene import Scene, distinct_numbers
-from moocmp.plot._sheet import text_width
+from moocmp.plot._lettering import distinct_numbers, text_width
+from moocmp.plot._scene import Scene
 from moocmp.plot._style import INK, TEXT_SIZE, plain
 
 

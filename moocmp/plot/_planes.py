@@ -11,8 +11,9 @@ from moocmp.attainment.function import MOST_CORNERS
 from moocmp.attainment.surfaces import surfaces
 from moocmp.dominance.points import minimal_fronts
 from moocmp.errors import InputError
-from moocmp.plot._scene import Scene, distinct_numbers
-from moocmp.plot._sheet import Sheet, Target, wrapped_grid
+from moocmp.plot._lettering import distinct_numbers
+from moocmp.plot._scene import Scene
+from moocmp.plot._sheet import Sheet, Target
 from moocmp.runs import Packed
 
 MOST_SLICES = 24
@@ -112,7 +113,7 @@ def plane_sheet(
         else:
             planes = [Plane(min(x, width - 2), min(x + 1, width - 1)) for x in range(0, width, 2)]
         same = len({plane[:2] for plane in planes}) == 1
-        sheet = Sheet(ax, wrapped_grid(len(planes)), outer_labels=same, shared=same)
+        sheet = Sheet(ax(len(planes)), outer_labels=same, shared=same)
     for panel, plane in zip(sheet.axes, planes, strict=True):
         set_plane(sheet, panel, scene, plane)
         sheet.title(panel, plane.title)

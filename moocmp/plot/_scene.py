@@ -1,6 +1,5 @@
 """What a figure shows: validated runs, their names and directions, and the part of the space in view."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -8,13 +7,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, ScalarFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from moocmp._text import counted
 from moocmp._validation import Floats, Maximize, as_directions, as_floats
 from moocmp.attainment.function import eaf
 from moocmp.dominance.points import minimal_fronts
 from moocmp.errors import InputError
+from moocmp.plot._lettering import PlainNumbers, short_number
 from moocmp.plot._style import plain
 from moocmp.runs import Packed, Runs, RunsLike, as_groups
 
@@ -114,44 +114,13 @@ class Scene:
             axis.set_minor_formatter(NullFormatter())
             if high < 100 * low:  # Too few powers of ten would be labelled.
                 axis.set_major_locator(LogLocator(subs=(1, 2, 5)) if high > 8 * low else MaxNLocator(ticks or 4))
-                axis.set_major_formatter(FuncFormatter(short_number) if high > 8 * low else _Numbers())
+                axis.set_major_formatter(FuncFormatter(short_number) if high > 8 * low else PlainNumbers())
         elif ticks:
             axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 2.5, 5, 10], min_n_ticks=2))
-            axis.set_major_formatter(_Numbers())
+            axis.set_major_formatter(PlainNumbers())
         getattr(ax, f"set_{name}lim")(low, high)
         if labelled:
             axis.set_label_text(plain(self.label(objective)))
-
-
-class _Numbers(ScalarFormatter):
-    """Plain tick labels, with a power of ten as journals write it. Formulas for all would be slow to draw."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.set_powerlimits((-3, 5))
-
-    def get_offset(self) -> str:
-        text = super().get_offset()
-        if self.get_useMathText() or self.get_usetex():
-            return text
-        text = re.sub(r"^1e([\N{MINUS SIGN}-]?\d+)", r"$\\mathdefault{\\times10^{\1}}$", text)
-        return re.sub(r"e([\N{MINUS SIGN}-]?\d+)$", r"$\\mathdefault{\\times10^{\1}}$", text)
-
-
-def short_number(value: float, _position: object = None, digits: int = 3) -> str:
-    """A number in few characters, with a true minus sign."""
-    rounded = float(f"{value:.{digits}g}") + 0.0
-    text = f"{rounded:.{max(digits, 6)}g}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
-    return text.replace("-", "\N{MINUS SIGN}")
-
-
-def distinct_numbers(values: Sequence[float] | Floats) -> list[str]:
-    """Numbers with as few digits, from three on, as tell them apart."""
-    for digits in range(3, 18):
-        texts = [short_number(value, digits=digits) for value in values]
-        if len(set(texts)) == len(set(values)):
-            break
-    return texts
 
 
 def named_groups(runs: RunsLike | Mapping[str, RunsLike], maximize: Maximize | None) -> tuple[list[str], list[Runs]]:

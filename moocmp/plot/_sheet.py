@@ -4,42 +4,56 @@ A layout engine would draw each figure twice. The margins here come from the len
 """
 
 import math
-import textwrap
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from numbers import Real
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.font_manager import FontProperties
 
 from moocmp._text import counted
 from moocmp.errors import InputError
-from moocmp.plot._style import COLUMN_WIDTH, PAGE_WIDTH, TEXT_SIZE, blank_figure, dress, plain
+from moocmp.plot._legend import legend_below, legend_inside
+from moocmp.plot._lettering import LINE, folded, text_width, tick_lettering
+from moocmp.plot._style import COLUMN_WIDTH, PAGE_WIDTH, TEXT_SIZE, blank_figure, dress, has_free_size, plain, unjoined
 
-Target: TypeAlias = Axes | FigureBase | Sequence[Axes] | np.ndarray | None
+Target: TypeAlias = "Axes | FigureBase | Sequence[Axes] | np.ndarray | Page | None"
 Drawn: TypeAlias = Any  # One Axes, or an array of them.
 Cell: TypeAlias = tuple[int, int]
 
-# Lengths in units of the type size.
-_LINE = 1.25
-_LETTER = 0.6
-_DIGIT = 0.64
-_HANDLE = 2.0
-_LEGEND: dict[str, Any] = {"handlelength": _HANDLE, "handletextpad": 0.5, "columnspacing": 1.4, "labelspacing": 0.3}
+_NARROW = 40  # In a figure narrower than so many times the type size, the color bar lies below the panels.
 
 
-def wrapped_grid(count: int) -> list[Cell]:
-    """The places of so many panels, in rows of at most four."""
-    columns = math.ceil(count / math.ceil(count / 4))
+class Page(NamedTuple):
+    """An empty figure, or None for a new one, and its width in inches. Its height follows from what is drawn."""
+
+    figure: Figure | None
+    width: float
+
+
+def at_width(target: Target, width: float | None) -> Target:
+    """The target of a figure whose caller may have asked for a width."""
+    if width is None:
+        return target
+    if not isinstance(target, Figure | None):
+        raise InputError("width applies to a whole figure, so ax must be an empty Figure or None")
+    if isinstance(width, bool) or not isinstance(width, Real) or not 1 <= float(width) <= 50:
+        raise InputError(f"width must be from 1 to 50 inches, not {width!r}")
+    return Page(target, float(width))
+
+
+def _wrapped(count: int, most: int) -> list[Cell]:
+    """The places of so many panels, in rows of about equal length."""
+    columns = math.ceil(count / math.ceil(count / most))
     return [divmod(index, columns) for index in range(count)]
 
 
 class Sheet:
-    """Panels at some cells of a grid.
+    """Panels at some cells of a grid, or so many of them in rows.
 
     With ``outer_labels``, only the panels at the left and at the bottom have labels. ``shared`` panels zoom together.
     ``aspect`` is a panel's height over its width, where the figure's size is ours to choose.
@@ -48,28 +62,32 @@ class Sheet:
     def __init__(
         self,
         target: Target,
-        cells: Sequence[Cell],
+        cells: int | Sequence[Cell],
         *,
         outer_labels: bool = False,
         shared: bool = False,
         aspect: float | None = None,
         width: float | None = None,
     ) -> None:
+        self._em = FontProperties(size=TEXT_SIZE).get_size_in_points() / 72
+        asked = target.width if isinstance(target, Page) else None
+        target = target.figure if isinstance(target, Page) else target
+        if isinstance(cells, int):
+            room = asked or (target.get_figwidth() if isinstance(target, Figure) else PAGE_WIDTH)
+            cells = _wrapped(cells, 2 if room < _NARROW * self._em else 4)
         self._cells, self._outer = list(cells), outer_labels
         self._rows, self._columns = (max(index) + 1 for index in zip(*cells, strict=True))
-        self._aspect = aspect or (0.78 if self._columns < 3 else 0.9)
+        self._aspect = aspect or (0.78 if self._columns < 3 and not (asked and self._columns > 1) else 0.9)
         self._titles: dict[Axes, str] = {}
         self._headings: dict[Axes, str] = {}
-        self._em = FontProperties(size=TEXT_SIZE).get_size_in_points() / 72
         self._figure: Any = None
         self._fixed = self._free_height = False
         self._made = isinstance(target, FigureBase | None) or (isinstance(target, Axes) and len(cells) > 1)
         if isinstance(target, FigureBase | None):
-            natural = width or (COLUMN_WIDTH if self._columns == 1 else max(PAGE_WIDTH, 1.1 * self._columns)), 3.0
-            before = target.get_size_inches().copy() if isinstance(target, Figure) else None
-            self._figure = blank_figure(target, natural)
+            self._free_height = asked is not None or has_free_size(target)
+            natural = width or (COLUMN_WIDTH if self._columns == 1 else max(PAGE_WIDTH, 1.1 * self._columns))
+            self._figure = blank_figure(target, (asked or natural, 3.0) if self._free_height else None)
             self._fixed = isinstance(self._figure, Figure) and self._figure.get_layout_engine() is None
-            self._free_height = target is None or (before is not None and before[1] != self._figure.get_figheight())
             self.axes = self._add(self._figure, self._figure.add_gridspec(self._rows, self._columns), shared)
         elif isinstance(target, Axes) and self._made and (place := target.get_subplotspec()) is not None:
             target.set_axis_off()
@@ -80,7 +98,6 @@ class Sheet:
                 raise InputError(f"this figure has {counted(len(cells), 'panel')}: ax must be as many Axes or a Figure")
 
     def _add(self, figure: Any, grid: Any, shared: bool) -> list[Axes]:
-        self._grid = grid
         axes: list[Axes] = []
         for cell in self._cells:
             first = axes[0] if shared and axes else None
@@ -137,94 +154,77 @@ class Sheet:
         self, handles: Sequence[Artist] = (), bar: tuple[ScalarMappable, str, Sequence[float]] | None = None
     ) -> Drawn:
         """Add the titles, a legend and a color bar with its label and ticks. Returns the Axes as callers get them."""
-        rows, columns = self._legend_shape(handles)
-        cax = None
+        inches = self.panel_inches if self._figure is None else self._figure.bbox.width / self._figure.dpi
+        width, legend_height = inches / self._em, 0.0
+        if handles and self._figure is None:
+            legend_inside(self.axes[0], handles, max(0.6 * width, 14))
+        elif handles:
+            legend_height = legend_below(self._figure, handles, width - 0.5)
+        lying = self._figure is not None and width < _NARROW
+        room: dict[str, Any] = {"ax": self.axes, "aspect": 25} | ({} if lying else {"fraction": 0.04, "pad": 0.02})
         if self._fixed:
-            cax = self._arrange(rows, bar is not None)
+            place = self._arrange(
+                legend_height + 4.0 * (bar is not None and lying), 6.0 * (bar is not None and not lying)
+            )
+            room = {"cax": self._figure.add_axes(self._bar_place(place, legend_height, lying))} if bar else {}
         else:
+            panel = self.panel_inches / self._em
             if self._free_height:
-                panel = self._figure.get_figwidth() / self._columns
-                self._figure.set_figheight(self._rows * panel * self._aspect + (3 + 1.4 * rows) * self._em)
-            self._write_titles(self.panel_inches / self._em, self.panel_inches * self._aspect / self._em)
+                self._figure.set_figheight(
+                    (self._rows * panel * self._aspect + legend_height + 4 + 4 * lying) * self._em
+                )
+            self._write_titles(panel, panel * self._aspect)
         if bar is not None:
-            room: Any = {"cax": cax} if cax else {"ax": self.axes, "fraction": 0.04, "pad": 0.02, "aspect": 25}
-            made = self.axes[0].figure.colorbar(bar[0], ticks=bar[2], format=_magnitude, **room)
+            way = "horizontal" if lying else "vertical"
+            made = self.axes[0].figure.colorbar(bar[0], ticks=bar[2], format=_magnitude, orientation=way, **room)
             made.minorticks_off()
             made.set_label(bar[1])
+            unjoined([made.long_axis.label])
             dress(made.ax)
-        if handles and self._figure is None:
-            self.axes[0].legend(handles=handles, fontsize=TEXT_SIZE, framealpha=0.85, edgecolor="none", **_LEGEND)
-        elif handles:
-            place = "lower center" if self._fixed else "outside lower center"
-            pads = {"borderpad": 0, "borderaxespad": 0.3}
-            by_row = [handle for column in range(columns) for handle in handles[column::columns]]
-            self._figure.legend(
-                handles=by_row, loc=place, ncols=columns, fontsize=TEXT_SIZE, frameon=False, **pads, **_LEGEND
-            )
         if len(self.axes) == 1:
             return self.axes[0]
         axes = np.array(self.axes, dtype=object)
         full = len(axes) == self._rows * self._columns and min(self._rows, self._columns) > 1
         return axes.reshape(self._rows, self._columns) if full else axes
 
-    def _legend_shape(self, handles: Sequence[Artist]) -> tuple[int, int]:
-        """The lines and columns of a legend as wide as the figure at most. Labels that alone are wider are wrapped."""
-        if not handles or self._figure is None:
-            return 0, 1
-        room = self._figure.bbox.width / self._figure.dpi / self._em - 0.5
-        for handle in handles:
-            handle.set_label(_folded(str(handle.get_label()), room - _HANDLE - 0.5))
-        labels = [str(handle.get_label()).splitlines() or [""] for handle in handles]
-        widths = [max(map(text_width, lines)) + _HANDLE + 1.9 for lines in labels]
-        for rows in range(1, len(handles) + 1):
-            columns = math.ceil(len(handles) / rows)
-            if sum(max(widths[column::columns]) for column in range(columns)) - 1.4 <= room:
-                break
-        return max(sum(map(len, labels[column::columns])) for column in range(columns)), columns
-
     def _write_titles(self, width: float, height: float) -> None:
         for ax, text in self._titles.items():
-            size: Any = {"size": TEXT_SIZE, "y": 1.0, "pad": 4} if self._made else {}
-            offset = 7 * bool(_offset(ax.yaxis)) if ax.yaxis.get_offset_text().get_visible() else 0
-            ax.set_title(_folded(plain(text), max(width - offset, width / 2)) if self._made else plain(text), **size)
+            size: Any = {"size": TEXT_SIZE} if self._made else {}
+            ax.set_title(folded(plain(text), width) if self._made else plain(text), **size)
         for ax, text in self._headings.items():
-            ax.set_ylabel(f"{_folded(plain(text), height)}\n{ax.get_ylabel()}")
+            ax.set_ylabel(f"{folded(plain(text), height)}\n{ax.get_ylabel()}")
 
-    def _arrange(self, legend_lines: int, bar: bool) -> Axes | None:
-        """Set the margins, and return the Axes for the color bar."""
-        figure, em = self._figure, self._em
-        width, height = figure.get_size_inches() / em
-        labelled = [ax for ax in self.axes if ax.axison and self.labelled(ax)[1]]
-        numbers = max((_DIGIT * len(text) for ax in labelled for text in _tick_labels(ax.yaxis)), default=0)
-        beside = numbers + 0.8 + _LINE * any(ax.get_ylabel() for ax in labelled) + 0.4 if numbers else 0.5
-        below = 0.3
-        if any(ax.axison for ax in self.axes):
-            below = 1.7 + (_LINE + 0.3) * any(ax.get_xlabel() or _offset(ax.xaxis) for ax in self.axes)
-        overhang = max((_DIGIT * len(text) / 2 for text in _tick_labels(self.axes[-1].xaxis)), default=0.5)
-        right = 6.2 if bar else overhang
-        gap_x = max(1.0, overhang) if self._outer else beside + 0.6
-
-        left = beside + (_LINE + 0.2) * bool(self._headings)
+    def _arrange(self, foot: float, side: float) -> tuple[float, float, float, float]:
+        """Set the margins, leaving room at the foot and the right side. Returns the panels' left, bottom and size."""
+        width, height = self._figure.get_size_inches() / self._em
+        across, up = (
+            [tick_lettering(axis) for axis in axes]
+            for axes in zip(*((ax.xaxis, ax.yaxis) for ax in self.axes), strict=True)
+        )
+        numbers, overhang = max(labels for labels, _ in up), max(0.5, *(labels / 2 for labels, _ in across))
+        beside = numbers + 1.1 + LINE if numbers else 0.5
+        right, gap_x = side or overhang, max(1.0, overhang) if self._outer else beside + 0.6
+        panel_width = max(1, (width - beside - right - gap_x * (self._columns - 1)) / self._columns)
+        panel_height = panel_width * self._aspect if self._free_height else 0.8 * (height - foot - 5) / self._rows
+        self._write_titles(0.97 * panel_width, panel_height)
+        for ax in self.axes:
+            ax.set_xlabel(folded(ax.get_xlabel(), panel_width + gap_x))
+            ax.set_ylabel(folded(ax.get_ylabel(), panel_height + 2))
+        stacked = (LINE + 0.1) * max(ax.get_ylabel().count("\n") for ax in self.axes)
+        left, gap_x = beside + stacked, gap_x + stacked * (not self._outer)
         panel_width = max(1, (width - left - right - gap_x * (self._columns - 1)) / self._columns)
-        guess = panel_width * self._aspect if self._free_height else 0.7 * height / self._rows
-        self._write_titles(panel_width, guess)
-        extra = _LINE * max((ax.get_ylabel().count("\n") - 1 for ax in self._headings), default=0)
-        left, panel_width = left + extra, max(1, panel_width - extra / self._columns)
-        above = [
-            0.5 + _LINE * max(len(ax.get_title().splitlines()), bool(_offset(ax.yaxis)) if ax in labelled else 0)
-            for ax in self.axes
-        ]
+
+        above = [_room_above(ax, offset, beside) for ax, (_, offset) in zip(self.axes, up, strict=True)]
+        below = max(_room_below(ax, *widths, panel_width) for ax, widths in zip(self.axes, across, strict=True))
         top = 0.2 + max(room for room, cell in zip(above, self._cells, strict=True) if cell[0] == 0)
-        gap_y = max((room for room, cell in zip(above, self._cells, strict=True) if cell[0] > 0), default=0) + 0.4
-        gap_y += 0 if self._outer else below
-        bottom = below + (0.5 + 1.35 * legend_lines if legend_lines else 0.2)
+        gap_y = max((room for room, cell in zip(above, self._cells, strict=True) if cell[0] > 0), default=0)
+        gap_y, bottom = gap_y + (0.4 if self._outer else below), below + foot + 0.2
         if self._free_height:
-            height = top + bottom + self._rows * (guess + gap_y) - gap_y
-            figure.set_figheight(height * em)
+            height = top + bottom + self._rows * (panel_height + gap_y) - gap_y
+            self._figure.set_figheight(height * self._em)
         panel_height = max(1, (height - top - bottom - gap_y * (self._rows - 1)) / self._rows)
-        span_x = self._columns * (panel_width + gap_x) - gap_x
-        span_y = self._rows * (panel_height + gap_y) - gap_y
-        figure.subplots_adjust(
+        span_x, span_y = self._columns * (panel_width + gap_x) - gap_x, self._rows * (panel_height + gap_y) - gap_y
+        self._figure.subplots_adjust(
             left=left / width,
             right=(left + span_x) / width,
             bottom=bottom / height,
@@ -232,37 +232,42 @@ class Sheet:
             wspace=gap_x / panel_width,
             hspace=gap_y / panel_height,
         )
-        if not bar:
-            return None
-        length = min(span_y, 22)
-        start = bottom + (span_y - length) / 2
-        return figure.add_axes(((left + span_x + 0.9) / width, start / height, 0.9 / width, length / height))
+        return left, bottom, span_x, span_y
+
+    def _bar_place(self, panels: tuple[float, float, float, float], legend_height: float, lying: bool) -> Any:
+        """The color bar's rectangle, in fractions of the figure."""
+        left, bottom, width, height = panels
+        length = min(width if lying else height, 22)
+        if lying:
+            place = left + (width - length) / 2, legend_height + 3.2, length, 0.7
+        else:
+            place = left + width + 0.9, bottom + (height - length) / 2, 0.8, length
+        return tuple(np.array(place) * self._em / np.tile(self._figure.get_size_inches(), 2))
+
+
+def _room_above(ax: Axes, offset: float, beside: float) -> float:
+    """Keep a panel's title clear of its power of ten, which moves into the margin if it fits there."""
+    lifted = offset > beside
+    if offset and not lifted:
+        ax.yaxis.get_offset_text().set_horizontalalignment("right")
+    title = ax.get_title()
+    if title:
+        ax.set_title(title, size=TEXT_SIZE, y=1.0, pad=4 + lifted * LINE * ax.title.get_fontproperties().get_size())
+    return 0.5 + LINE * max(len(title.splitlines()) + lifted, offset > 0)
+
+
+def _room_below(ax: Axes, numbers: float, offset: float, width: float) -> float:
+    """Keep a panel's horizontal label clear of its power of ten."""
+    if not numbers:
+        return 0.3
+    if not ax.get_frame_on() and ax.get_xticklabels()[0].get_rotation():  # The slanted names of parallel axes.
+        return 1.6 + numbers / 2
+    lines = ax.get_xlabel().splitlines()
+    lowered = offset > 0 and max(map(text_width, lines), default=0) + 2 * offset + 1 > width
+    if lowered:
+        ax.xaxis.labelpad += LINE * ax.xaxis.label.get_fontproperties().get_size()
+    return 1.7 + (LINE + 0.2) * max(len(lines) + lowered, offset > 0)
 
 
 def _magnitude(value: float, _position: object) -> str:
     return f"{abs(value):.2g}"
-
-
-def text_width(text: str) -> float:
-    """About how wide a line of text is. Capitals and digits are wider than small letters."""
-    return sum(0.33 if c in " .,:;()-/iljtfr" else _LETTER if c.islower() else 0.7 for c in text)
-
-
-def _folded(text: str, room: float) -> str:
-    """Text on as many lines as it needs to fit. Long words are cut, but never inside an escape."""
-    if "\n" in text or text_width(text) <= room:
-        return text
-    letters = max(8, int(room * len(text) / text_width(text)))
-    return "\n".join(textwrap.wrap(text, letters, break_long_words="\\" not in text, break_on_hyphens=False))
-
-
-def _tick_labels(axis: Axis) -> list[str]:
-    if not axis.axes.axison:
-        return []
-    labels = axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
-    return ["10−1" if "mathdefault" in label else label for label in labels]
-
-
-def _offset(axis: Axis) -> str:
-    """The power of ten or the constant that an axis writes beside its ticks."""
-    return axis.get_major_formatter().get_offset() if _tick_labels(axis) else ""

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from moocmp._validation import Floats, Seed, as_floats, as_front
 from moocmp.attainment.difference import difference_rectangles, eaf_difference
 from moocmp.errors import InputError
+from moocmp.plot._lettering import short_number
 from moocmp.plot._planes import Plane
-from moocmp.plot._scene import Scene, short_number
+from moocmp.plot._scene import Scene
 from moocmp.stats._attainment import EAFTestResult, eaf_test
 
 SIDES = (1, -1)

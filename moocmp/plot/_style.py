@@ -1,6 +1,7 @@
 """What all figures share: colors, dashes, text that stays text, and where a new figure comes from."""
 
 import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
@@ -8,15 +9,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure, FigureBase
+from matplotlib.text import Text
 
 from moocmp._text import printable
+from moocmp.errors import InputError
 
 COLUMN_WIDTH = 3.4  # Inches: one column of a two-column paper.
 PAGE_WIDTH = 7.0
 TEXT_SIZE = "small"  # Relative to rcParams["font.size"]; 8.3 points by default.
 INK = "#1a1a1a"
 FAINT = "#b8b8b8"
-ACCENT = "#e8590c"
+ACCENT = "#d7191c"  # In gray print it is darker than every shade.
 
 # Okabe and Ito's colors, which color-blind readers tell apart, without their pale yellow. The cycles' lengths have
 # no common factor, so no two of the first 56 series look alike.
@@ -62,7 +65,7 @@ def plain(text: object) -> str:
 
 def grays(levels: int) -> ListedColormap:
     """From white to a gray on which black lines still show."""
-    return ListedColormap(np.repeat(np.linspace(1, 0.32, levels)[:, None], 3, axis=1), name="moocmp grays")
+    return ListedColormap(np.repeat(np.linspace(1, 0.38, levels)[:, None], 3, axis=1), name="moocmp grays")
 
 
 def bare_figure(size: tuple[float, float] | None) -> Figure:
@@ -70,15 +73,30 @@ def bare_figure(size: tuple[float, float] | None) -> Figure:
     return Figure(figsize=size)
 
 
-def blank_figure(target: FigureBase | None, size: tuple[float, float]) -> FigureBase:
-    """The figure to fill: a new one of pyplot's, or the caller's, which takes ``size`` if it has the default size."""
+def has_free_size(target: FigureBase | None) -> bool:
+    """Whether a figure is new, or still has the default size."""
+    default = mpl.rcParams["figure.figsize"]
+    return target is None or (isinstance(target, Figure) and np.array_equal(target.get_size_inches(), default))
+
+
+def blank_figure(target: FigureBase | None, size: tuple[float, float] | None) -> FigureBase:
+    """The figure to fill, at a size if one is given: the caller's, or a new one of pyplot's."""
     if target is None:
         from matplotlib import pyplot
 
         return pyplot.figure(figsize=size)
-    if isinstance(target, Figure) and np.array_equal(target.get_size_inches(), mpl.rcParams["figure.figsize"]):
+    if target.axes:
+        raise InputError("ax is a figure that has Axes already; pass those Axes, or an empty figure")
+    if size and isinstance(target, Figure):
         target.set_size_inches(size)
     return target
+
+
+def unjoined(texts: Iterable[Text]) -> None:
+    """Turn ligatures off, where Matplotlib has them. One "fi" makes a PDF embed its font a second time."""
+    for text in texts:
+        if hasattr(text, "set_fontfeatures"):
+            text.set_fontfeatures(("-liga",))
 
 
 def dress(ax: Axes) -> None:
@@ -97,7 +115,7 @@ def new_axes(ax: Axes | FigureBase | None, size: tuple[float, float] = (COLUMN_W
     """The caller's Axes untouched, or one that fills an empty or a new figure under constrained layout."""
     if isinstance(ax, Axes):
         return ax
-    figure = blank_figure(ax, size)
+    figure = blank_figure(ax, size if has_free_size(ax) else None)
     if isinstance(figure, Figure) and figure.get_layout_engine() is None:
         figure.set_layout_engine("constrained")
     made = figure.add_subplot()

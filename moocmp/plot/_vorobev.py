@@ -13,9 +13,10 @@ from moocmp._validation import Maximize, as_point
 from moocmp.attainment import expectation
 from moocmp.errors import InputError
 from moocmp.plot._artists import Field, Shading, Staircase
+from moocmp.plot._lettering import short_number
 from moocmp.plot._planes import Plane, set_plane, slice_planes, surfaces_at
-from moocmp.plot._scene import Limits, Log, Scene, make_scene, named_groups, short_number
-from moocmp.plot._sheet import Drawn, Sheet, Target, wrapped_grid
+from moocmp.plot._scene import Limits, Log, Scene, make_scene, named_groups
+from moocmp.plot._sheet import Drawn, Sheet, Target, at_width
 from moocmp.plot._style import INK, grays, series_style
 from moocmp.runs import RunsLike
 
@@ -34,6 +35,7 @@ def vorobev(
     log: Log = False,
     limits: Limits | None = None,
     legend: bool = True,
+    width: float | None = None,
     ax: Target = None,
 ) -> Drawn:
     """Draw each algorithm's Vorob'ev expectation, as :func:`moocmp.vorobev` finds it, over its deviation.
@@ -46,6 +48,7 @@ def vorobev(
     >>> vorobev([[[1, 1]], [[1, 1]]], [2, 2], ax=Figure()).get_title().split(",")[-1]
     ' deviation 0'
     """
+    ax = at_width(ax, width)
     scene = make_scene(*named_groups(runs, maximize), objectives, log, limits)
     if scene.n_objectives not in (2, 3):
         raise InputError(f"this figure needs feasible points in 2 or 3 objectives, not {scene.n_objectives}")
@@ -53,7 +56,7 @@ def vorobev(
     scene.include(reference[None])
     planes = [Plane()] if scene.n_objectives == 2 else slice_planes(scene, slices)
     panels = [(group, plane) for group in range(len(scene.groups)) for plane in planes]
-    cells = wrapped_grid(len(panels)) if len(planes) == 1 else [divmod(k, len(planes)) for k in range(len(panels))]
+    cells = len(panels) if len(planes) == 1 else [divmod(k, len(planes)) for k in range(len(panels))]
     sheet = Sheet(ax, cells, outer_labels=True, shared=True)
     found = [expectation.vorobev(group, reference) for group in scene.runs]
     for panel, (group, plane) in zip(sheet.axes, panels, strict=True):

@@ -1,0 +1,54 @@
+"""Legends: inside the caller's Axes, or in rows below a figure's panels."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.legend_handler import HandlerPatch
+from matplotlib.patches import Patch
+
+from moocmp.plot._lettering import folded, text_width
+from moocmp.plot._style import TEXT_SIZE, unjoined
+
+# Lengths in units of the type size.
+_HANDLE = 2.0
+_PAD = 0.5
+_GAP = 1.3
+
+
+def _copy_patch(shown: Any, patch: Any) -> None:
+    shown.update_from(patch)
+    shown.set_hatch_linewidth(patch.get_hatch_linewidth())
+
+
+def _options() -> dict[str, Any]:
+    spacing = {"handlelength": _HANDLE, "handletextpad": _PAD, "columnspacing": _GAP, "labelspacing": 0.3}
+    return {"fontsize": TEXT_SIZE, "handler_map": {Patch: HandlerPatch(update_func=_copy_patch)}, **spacing}
+
+
+def legend_inside(ax: Axes, handles: Sequence[Artist], room: float) -> None:
+    """Add a legend, no wider than ``room``, where it hides the least."""
+    _fold_labels(handles, room)
+    ax.legend(handles=handles, framealpha=0.85, edgecolor="none", **_options()).set_in_layout(False)
+
+
+def legend_below(figure: Any, handles: Sequence[Artist], room: float) -> float:
+    """Add a legend on as few rows as fit in ``room``, and return its height."""
+    _fold_labels(handles, room)
+    labels = [str(handle.get_label()).split("\n") for handle in handles]
+    widths = [max(map(text_width, lines)) + _HANDLE + _PAD + _GAP for lines in labels]
+    for rows in range(1, len(handles) + 1):
+        columns = math.ceil(len(handles) / rows)
+        if sum(max(widths[column::columns]) for column in range(columns)) - _GAP <= room:
+            break
+    by_row = [handle for column in range(columns) for handle in handles[column::columns]]
+    place = {"loc": "outside lower center", "borderpad": 0, "borderaxespad": 0.3}
+    unjoined(figure.legend(handles=by_row, ncols=columns, frameon=False, **place, **_options()).get_texts())
+    return 0.3 + 1.35 * max(sum(map(len, labels[column::columns])) for column in range(columns))
+
+
+def _fold_labels(handles: Sequence[Artist], room: float) -> None:
+    for handle in handles:
+        handle.set_label(folded(str(handle.get_label()), room - _HANDLE - _PAD))
