@@ -113,7 +113,7 @@ def plane_sheet(
         else:
             planes = [Plane(min(x, width - 2), min(x + 1, width - 1)) for x in range(0, width, 2)]
         same = len({plane[:2] for plane in planes}) == 1
-        sheet = Sheet(ax(len(planes)), outer_labels=same, shared=same)
+        sheet = Sheet(ax, len(planes), outer_labels=same, shared=same)
     for panel, plane in zip(sheet.axes, planes, strict=True):
         set_plane(sheet, panel, scene, plane)
         sheet.title(panel, plane.title)

@@ -13,7 +13,8 @@ from moocmp._files import replacing
 from moocmp.errors import InputError
 
 _UNDATED: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
-_SETTINGS: dict[Any, Any] = {"pdf.fonttype": 42, "svg.hashsalt": "moocmp", "svg.image_inline": True}
+# Matplotlib 3.11 goes by the PostScript setting when it splits a PDF's font into subsets.
+_SETTINGS: dict[Any, Any] = {"pdf.fonttype": 42, "ps.fonttype": 42, "svg.hashsalt": "moocmp", "svg.image_inline": True}
 _STRAIGHT_PATH = re.compile(rb'(?<=<path d=")M[-\d.MLz\s]{200,}(?=")')
 _STEPS_A_POINT = 100
 
