@@ -39,6 +39,7 @@ def _numbers(_context: click.Context, _option: click.Parameter, text: str | None
 @click.option("--problem", metavar="NAME", help="The problem, if there are several.")
 @click.option("--algorithms", nargs=2, metavar="A B", help="The two algorithms to draw.")
 @click.option("--only", multiple=True, metavar="NAME", help="An algorithm to draw. Repeat it for more.")
+@click.option("--at", type=click.IntRange(1), metavar="N", help="Draw the fronts as they were after N evaluations.")
 @click.option("--alpha", type=float, help="difference: the level of the attainment test.  [default: 0.05]")
 @click.option("--n-resamples", type=int, help="difference: the permutations of the test.")
 @click.option("--n-goals", type=int, help="difference: sample so many goals, in three or more objectives.")
@@ -65,6 +66,7 @@ def command(
     problem: str | None,
     algorithms: tuple[str, str] | None,
     only: tuple[str, ...],
+    at: int | None,
     log: str | None,
     limit: tuple[tuple[str, float, float], ...],
     width: float | None,
@@ -91,6 +93,8 @@ def command(
     say(study.summary())
     problem = _problem(study, problem)
     groups = _groups(study[problem], [*(algorithms or ()), *only])
+    if at is not None:
+        groups = {name: _at(runs, at, name) for name, runs in groups.items()}
     figure = figure or _implied_figure(options, len(groups))
     for name in options:
         if name not in _OPTIONS[figure]:
@@ -161,6 +165,13 @@ def _groups(groups: "Mapping[str, Runs]", names: list[str]) -> "dict[str, Runs]"
         if names.count(name) > 1:
             raise InputError(f"the algorithm {name!r} is named twice")
     return {name: groups[name] for name in names or groups}
+
+
+def _at(runs: "Runs", evaluations: int, name: str) -> "Runs":
+    try:
+        return runs.at(evaluations)
+    except InputError as error:
+        raise InputError(f"{_names([name])}: {error}") from None
 
 
 def _axes(objectives: tuple[str, ...], log: str | None, limit: tuple[tuple[str, float, float], ...]) -> dict[str, Any]:

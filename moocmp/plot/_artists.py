@@ -20,7 +20,7 @@ from matplotlib.transforms import Transform
 
 from moocmp._validation import Floats
 from moocmp.plot._geometry import Relief, Ruler, attainment_relief, enclosure
-from moocmp.plot._style import ACCENT, TEXT_SIZE
+from moocmp.plot._style import ACCENT
 from moocmp.runs import Packed
 
 CELLS_AN_INCH = 300
@@ -136,7 +136,7 @@ class Outline(Patch):
         arrow = {"arrowstyle": "-|>", "color": color, "linewidth": 0.8, "shrinkA": 0}
         box = {"facecolor": "white", "edgecolor": "none", "pad": 1, "alpha": 0.85}
         self._note = Annotation(
-            "significant\noff the axes", (0, 0), xycoords="axes fraction", arrowprops=arrow, size=TEXT_SIZE, bbox=box
+            "Significant\noff the axes", (0, 0), xycoords="axes fraction", arrowprops=arrow, size="x-small", bbox=box
         )
         self._note.set(visible=False, zorder=4, annotation_clip=False, in_layout=False)
         self.set_in_layout(False)
@@ -162,8 +162,9 @@ class Outline(Patch):
         ax: Any = self.axes
         place = ax.transAxes.inverted().transform(ax.transData.transform(spot * self._signs))
         inward = np.where(place < 0.5, 1, -1)
-        self._note.xy, self._note.xyann = tuple(place), tuple(place + 0.1 * inward)
-        self._note.set(ha="left" if inward[0] > 0 else "right", va="bottom" if inward[1] > 0 else "top")
+        corner = np.where(self._signs * [1 - 2 * ax.xaxis_inverted(), 1 - 2 * ax.yaxis_inverted()] > 0, 0.88, 0.12)
+        self._note.xy, self._note.xyann = tuple(place), tuple(corner)  # All runs attain that corner, so it is blank.
+        self._note.set(ha="right" if corner[0] > 0.5 else "left", va="top" if corner[1] > 0.5 else "bottom")
         ends = ax.transData.inverted().transform(ax.transAxes.transform([place, place + 0.02 * inward]))
         return np.sort(ends * self._signs, axis=0).reshape(1, 4)
 

@@ -48,7 +48,8 @@ def eaf(
 
     Args:
         runs: one algorithm's runs, or a mapping from names to runs.
-        percentiles: 0 is the best surface and 100 the worst. By default 0, 50 and 100, or 50 for faces.
+        percentiles: 0 is the best surface and 100 the worst. By default 0, 50 and 100; but 50 alone for faces,
+            for maps, and where more than five algorithms share a panel (three, above two objectives).
         kind: ``"lines"`` (the default for one algorithm); ``"bands"`` between opposite percentiles (the default for
             several); or ``"map"``, the whole attainment function in shades of gray.
         separate: give each algorithm its own panel, in two objectives. Maps and faces always do.
@@ -73,8 +74,9 @@ def eaf(
     several = len(scene.groups) > 1
     flat = ("slices", "projections", "pairs")
     view = choose_view(scene, view, flat if kind else ("faces", *flat))
+    crowded = kind is None and not separate and len(scene.groups) > (5 if view == "plane" else 3)
     kind = as_choice(kind or ("bands" if several else "lines"), "kind", ("lines", "bands", "map"))
-    chosen = _percentiles(percentiles, (50,) if view == "faces" or kind == "map" else (0, 50, 100))
+    chosen = _percentiles(percentiles, (50,) if view == "faces" or kind == "map" or crowded else (0, 50, 100))
     if scene.n_objectives == 1:
         return attainment_curves(scene, ax, legend)
     if view == "faces":
@@ -199,7 +201,10 @@ def _faces(scene: Scene, percentiles: Sequence[float], ax: Target, legend: bool)
     sheet = Sheet(ax, cells, aspect=0.9, width=PAGE_WIDTH if len(panels) > 2 else None)
     for panel, (group, percentile) in zip(sheet.axes, panels, strict=True):
         level = scene.level(group, percentile)
-        draw_faces(panel, scene, group, level, series_style(group).color, sheet.panel_inches)
-        label = ", ".join(filter(None, [scene.series_label(group), f"{_word(percentile)} surface" * legend]))
+        seen = scene.close_up(group)
+        draw_faces(panel, seen, group, level, series_style(group).color, sheet.panel_inches)
+        surface = _word(percentile) if scene.names[group] else f"{_word(percentile)} surface"
+        label = ", ".join(filter(None, [scene.series_label(group), surface * legend]))
+        label += "" if seen is scene else " (enlarged)"
         sheet.title(panel, label if scene.names[group] else label.capitalize())
     return sheet.finish()

@@ -66,4 +66,4 @@ def tick_lettering(axis: Axis) -> tuple[float, float]:
         return 0, 0
     formatter = axis.get_major_formatter()
     labels = formatter.format_ticks(list(axis.get_majorticklocs()))
-    return max(map(text_width, labels), default=0), text_width(formatter.get_offset()) if labels else 0
+    return max(map(text_width, "\n".join(labels).split("\n"))), text_width(formatter.get_offset()) if labels else 0

@@ -8,7 +8,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.font_manager import FontProperties
 
 from moocmp._validation import Floats
-from moocmp.plot._lettering import distinct_numbers, text_width
+from moocmp.plot._lettering import distinct_numbers, folded, text_width
 from moocmp.plot._scene import Scene
 from moocmp.plot._style import INK, TEXT_SIZE, plain
 
@@ -38,17 +38,21 @@ def _round_ends(scene: Scene, objective: int) -> Floats:
 def draw_axes(ax: Axes, scene: Scene, inches: float) -> None:
     """The upright axes, each with its name and the values at its ends, on a panel about so many inches wide."""
     width = scene.n_objectives
-    room = inches * 72 / FontProperties(size=TEXT_SIZE).get_size_in_points() / width
+    points = FontProperties(size=TEXT_SIZE).get_size_in_points()
+    room = inches * 72 / points / width
     marks: list[Any] = []
-    for k in range(width):
-        ends = _round_ends(scene, k)
+    all_ends = [_round_ends(scene, k) for k in range(width)]
+    longest = max(text_width(text) for ends in all_ends for text in distinct_numbers(ends))
+    size = points * np.clip(0.95 * room / longest, 0.5, 0.83)
+    for k, ends in enumerate(all_ends):
         heights = scene.fraction(k, ends)
         marks += [[(k, 0), (k, 1)], *([(k - 0.008 * width, height), (k + 0.008 * width, height)] for height in heights)]
         for text, height, va in zip(distinct_numbers(ends), (-0.035, 1.035), ("top", "bottom"), strict=False):
-            ax.text(k, height, text, ha="center", va=va, size="x-small")
+            ax.text(k, height, text, ha="center", va=va, size=size)
     ax.add_collection(LineCollection(marks, colors=INK, linewidths=0.6, zorder=2.5), autolim=False)
     names = [plain(scene.label(k)) for k in range(width)]
-    slant: Any = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
-    ax.set_xticks(range(width), names, size=TEXT_SIZE, **(slant if max(map(text_width, names)) > room else {}))
+    upright = max(text_width(word) for name in names for word in name.split(" ")) > 0.9 * room
+    names = [name if upright else folded(name, 0.9 * room) for name in names]
+    ax.set_xticks(range(width), names, size=TEXT_SIZE, rotation=90 * upright)
     ax.tick_params(length=0)
     ax.set(xlim=(-0.4, width - 0.6), ylim=(-0.12, 1.13), yticks=[], frame_on=False)

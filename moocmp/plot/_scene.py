@@ -1,7 +1,7 @@
 """What a figure shows: validated runs, their names and directions, and the part of the space in view."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -23,6 +23,7 @@ Log: TypeAlias = bool | Sequence[bool]
 
 _MARGIN = 0.04
 _FENCE = 1.5  # Beyond this many times the typical extent, a point is an outlier.
+_SPECK = 0.25
 _REACH = 0.25  # Where there are outliers, the view reaches this far past the typical extent.
 
 
@@ -91,6 +92,15 @@ class Scene:
             for k, values in enumerate(goals.T)
         ]
         return np.abs(columns).T
+
+    def close_up(self, index: int) -> "Scene":
+        """A view of one algorithm alone if it would be a speck in this one, and else this scene."""
+        if not len(self.groups[index].points):
+            return self
+        alone = replace(self, groups=self.groups[index : index + 1])
+        own = np.array([self.extent[k] if fixed else _robust_extent(alone, k) for k, fixed in enumerate(self.fixed)])
+        shares = [np.ptp(self.fraction(k, ends)) for k, ends in enumerate(own)]
+        return replace(self, extent=own) if 0 < max(shares) < _SPECK else self
 
     def admit(self, goals: Floats) -> None:
         """Widen the view to the nearest of some goals, unless that would leave little room for the rest."""

@@ -148,7 +148,7 @@ class Sheet:
     def blank(self, ax: Axes, text: str) -> None:
         """Say why a panel has nothing to show."""
         ax.text(0.5, 0.5, text, ha="center", va="center", size=TEXT_SIZE, color="0.35", transform=ax.transAxes)
-        ax.set(xticks=[], yticks=[])
+        ax.set(xticks=[], yticks=[], xlabel="", ylabel="")
 
     def finish(
         self, handles: Sequence[Artist] = (), bar: tuple[ScalarMappable, str, Sequence[float]] | None = None
@@ -201,8 +201,11 @@ class Sheet:
             [tick_lettering(axis) for axis in axes]
             for axes in zip(*((ax.xaxis, ax.yaxis) for ax in self.axes), strict=True)
         )
-        numbers, overhang = max(labels for labels, _ in up), max(0.5, *(labels / 2 for labels, _ in across))
-        beside = numbers + 1.1 + LINE if numbers else 0.5
+        numbers, overhang = (
+            max(labels for labels, _ in up),
+            0.3 + max(labels / 2 for labels, _ in across) * self.axes[0].get_frame_on(),
+        )
+        beside = numbers + 1.1 + LINE if numbers else 0.5 + LINE * bool(self._headings)
         right, gap_x = side or overhang, max(1.0, overhang) if self._outer else beside + 0.6
         panel_width = max(1, (width - beside - right - gap_x * (self._columns - 1)) / self._columns)
         panel_height = panel_width * self._aspect if self._free_height else 0.8 * (height - foot - 5) / self._rows
@@ -260,8 +263,9 @@ def _room_below(ax: Axes, numbers: float, offset: float, width: float) -> float:
     """Keep a panel's horizontal label clear of its power of ten."""
     if not numbers:
         return 0.3
-    if not ax.get_frame_on() and ax.get_xticklabels()[0].get_rotation():  # The slanted names of parallel axes.
-        return 1.6 + numbers / 2
+    if not ax.get_frame_on():  # The names of parallel axes may stand upright, or have several lines.
+        names = ax.get_xticklabels()
+        return 0.8 + (numbers if names[0].get_rotation() else LINE * max(len(n.get_text().split("\n")) for n in names))
     lines = ax.get_xlabel().splitlines()
     lowered = offset > 0 and max(map(text_width, lines), default=0) + 2 * offset + 1 > width
     if lowered:
