@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from moocmp._kernels.bits import leading_zeros
 from moocmp._kernels.jit import kernel
-from moocmp._kernels.lanes import WIDTH
+from moocmp._kernels.lanes import WIDTH, greatest, least, load
 
-_SAMPLE = 16
+_SAMPLE = 12
 _ALIGNMENT = 64
 
 
@@ -29,13 +28,26 @@ def as_blocks(points: np.ndarray) -> np.ndarray:
 
 @kernel
 def _transpose(points: np.ndarray, blocks: np.ndarray) -> None:
-    last = len(points) - 1
-    for position in range(len(blocks) * WIDTH):
-        row = position if position < last else last
+    whole = len(points) // WIDTH
+    for block in range(whole):
+        for k in range(points.shape[1]):
+            for lane in range(WIDTH):
+                blocks[block, k, lane] = points[block * WIDTH + lane, k]
+    position = whole * WIDTH
+    while position < len(blocks) * WIDTH:
         k = 0
         while k < points.shape[1]:
-            blocks[position // WIDTH, k, position % WIDTH] = points[row, k]
+            blocks[whole, k, position % WIDTH] = points[position if position < len(points) else -1, k]
             k += 1
+        position += 1
+
+
+@kernel
+def write_boxes(blocks: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> None:
+    """Each block's least and greatest value in each objective."""
+    for block in range(len(blocks)):
+        for k in range(blocks.shape[1]):
+            lows[block, k], highs[block, k] = least(load(blocks, block, k)), greatest(load(blocks, block, k))
 
 
 def spatial_order(points: np.ndarray, first: int = 0, *, scale_free: bool = False) -> np.ndarray:
@@ -45,60 +57,54 @@ def spatial_order(points: np.ndarray, first: int = 0, *, scale_free: bool = Fals
     ``scale_free``, a cell's sides are measured relative to those of the whole set.
     """
     n = len(points)
-    order, keys = np.arange(n, dtype=np.int64), np.empty(n)
-    units = np.ones(points.shape[1])
-    if scale_free:
-        sample = np.sort(points[:: 1 + n // 64] / 2, axis=0)
-        units = sample[-1 - len(sample) // 8] - sample[len(sample) // 8]
-        units = np.where(units > 0, units, np.maximum(sample[-1] - sample[0], np.finfo(float).tiny))
+    words = np.arange(n, dtype=np.int64)
+    keys, row_mask = words.view(np.float64), (1 << n.bit_length()) - 1
+    units = _typical_extents(points) if scale_free else np.ones(points.shape[1])
     size = 1 << (n - 1).bit_length()
     while size > WIDTH:
-        _halve_cells(points, first, units, size, order, keys)
+        _write_keys(points, first, units, size, row_mask, words)
+        whole = n // size * size
+        if size == 4 * WIDTH:  # Sorting so few costs no more than halving them, and saves a level.
+            keys[:whole].reshape(-1, size).sort()
+            keys[whole:].sort()
+            break
+        keys[:whole].reshape(-1, size).partition(size // 2)
+        if n - whole > size // 2:
+            keys[whole:].partition(size // 2)
         size //= 2
-    return order
+    return words & row_mask
+
+
+def _typical_extents(points: np.ndarray) -> np.ndarray:
+    """A positive scale for each objective, which a few outliers do not change."""
+    sample = np.sort(points[:: 1 + len(points) // 64] / 2, axis=0)
+    extents = sample[-1 - len(sample) // 8] - sample[len(sample) // 8]
+    return np.where(extents > 0, extents, np.maximum(sample[-1] - sample[0], np.finfo(float).tiny))
 
 
 @kernel
-def _halve_cells(
-    points: np.ndarray, first: int, units: np.ndarray, size: int, order: np.ndarray, keys: np.ndarray
-) -> None:
-    """Split each cell of ``size`` positions across its longest side, by a quickselect without branches."""
-    for cell in range((len(order) + size // 2 - 1) // size):
-        low = cell * size
-        middle = low + size // 2
-        high = low + size if low + size < len(order) else len(order)
-        axis, longest = first, 0.0
+def _write_keys(points: np.ndarray, first: int, units: np.ndarray, size: int, row_mask: int, words: np.ndarray) -> None:
+    """Give each point its coordinate along the longest side of its cell of ``size`` positions.
+
+    A word is that coordinate as a double, with the point's row in place of the last bits, so that NumPy's vectorized
+    selection moves both at once.
+    """
+    low = 0
+    while low < len(words):
+        high = low + size if low + size < len(words) else len(words)
+        axis, longest, origin = first, 0.0, 0.0
         for k in range(first, points.shape[1]):
             lowest, highest = np.inf, -np.inf
-            for i in range(_SAMPLE):
-                value = points[order[low + i * (high - low) // _SAMPLE], k]
+            position = low
+            while position < high:
+                value = points[np.uint64(words[np.uint64(position)] & row_mask), k]
                 lowest = value if value < lowest else lowest
                 highest = value if value > highest else highest
+                position += 1 + (high - low) // _SAMPLE
             if (highest - lowest) / units[k] > longest:
-                axis, longest = k, (highest - lowest) / units[k]
-        for i in range(low, high):
-            keys[i] = points[order[i], axis]
-        rounds = 2 * (64 - leading_zeros(size))  # Unlucky pivots cost a loose cell, never quadratic time.
-        while low < middle < high and rounds:
-            rounds -= 1
-            a, b, c = keys[low], keys[(low + high) // 2], keys[high - 1]
-            a, b = (a, b) if a < b else (b, a)
-            pivot = a if c < a else (b if c > b else c)
-            split = _partition(keys, order, low, high, pivot)
-            if split == low:  # The pivot is the minimum: set its copies aside.
-                split = _partition(keys, order, low, high, np.nextafter(pivot, np.inf))
-                if split >= middle:
-                    break
-            low, high = (split, high) if split <= middle else (low, split)
-
-
-@kernel(role="inline")
-def _partition(keys: np.ndarray, order: np.ndarray, low: int, high: int, pivot: float) -> int:
-    """Move the keys below the pivot to the front, and return where the others start."""
-    split = np.uint64(low)  # Unsigned indices need no test for wrapping around.
-    for i in range(np.uint64(low), np.uint64(high)):
-        key, row = keys[i], order[i]
-        keys[i], order[i] = keys[split], order[split]
-        keys[split], order[split] = key, row
-        split += np.uint64(key < pivot)
-    return np.int64(split)  # type: ignore[return-value]
+                axis, longest, origin = k, (highest - lowest) / units[k], lowest
+        while low < high:
+            row = words[np.uint64(low)] & row_mask
+            key = np.float64(points[np.uint64(row), axis] / 2 - origin / 2).view(np.int64)  # Halves cannot overflow.
+            words[np.uint64(low)] = key & ~row_mask | row
+            low += 1

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from moocmp._kernels.blocks import empty_blocks
 from moocmp._kernels.jit import kernel
+from moocmp._kernels.lanes import WIDTH, common_bits, load, nonempty
 
-_WORDS = 4
-_CHUNK = 64 * _WORDS
+CHUNK = 64 * WIDTH
 
 
 @kernel
@@ -28,60 +29,70 @@ def count_in_plane(last: np.ndarray, runs: np.ndarray, ends: np.ndarray, best: n
         start = ends[group]
 
 
-def count_by_masks(ranks: np.ndarray, start: int, stop: int, offsets: np.ndarray) -> np.ndarray:
-    """For each run, its points that the rows ``start:stop`` cover. O(m x points x rows / 256).
+def count_by_masks(ranks: np.ndarray, offsets: np.ndarray, runs: range) -> np.ndarray:
+    """For some runs, how many points of each run they cover. O(m x points x their points / CHUNK).
 
-    ``ranks[k, point]`` orders the points in objective k from 0, with equal ranks for equal values.
+    ``ranks[point, k]`` orders the points in objective k from 0, with equal ranks for equal values. The runs are one of
+    any length, or several that fit a chunk when each starts on a new word of 64 bits.
     """
-    m, n = ranks.shape
-    covered, counts = np.zeros(n, np.bool_), np.empty(len(offsets) - 1, np.int64)
-    prefixes, places = np.zeros((m, _CHUNK + 1, _WORDS), np.int64), np.empty((m, n), np.uint16)
-    for first in range(start, stop, _CHUNK):
-        members = np.argsort(ranks[:, first : min(first + _CHUNK, stop)], axis=1)
-        _mark_covered(ranks, first, members, prefixes, places, covered)
-    _count_marks(covered, offsets, counts)
+    n, m = ranks.shape
+    start, stop = offsets[runs.start], offsets[runs.stop]
+    sizes = np.diff(offsets[runs.start : runs.stop + 1])
+    n_words = np.minimum((sizes + 63) // 64, WIDTH)
+    first_words = np.cumsum(n_words) - n_words
+    bits = (np.arange(start, stop) + np.repeat(64 * first_words - offsets[runs.start : runs.stop], sizes)) % CHUNK
+    prefixes = empty_blocks(m, min(stop - start, CHUNK) + 1)
+    places, marks = np.empty((m, n), np.uint16), np.zeros(n, np.uint16)
+    for first in range(start, stop, CHUNK):
+        last = min(first + CHUNK, stop)
+        members = np.left_shift(ranks[first:last].T, 16, dtype=np.int64, order="C") | bits[first - start : last - start]
+        members.sort()
+        _write_prefixes(members, prefixes.view(np.int64), places)
+        _mark_covered(ranks, prefixes, places, marks)
+    counts = np.empty((len(runs), len(offsets) - 1), np.int64)
+    _count_marks(marks, (((1 << n_words) - 1) << first_words).astype(np.uint16), offsets, counts)
     return counts
 
 
 @kernel
-def _mark_covered(
-    ranks: np.ndarray, first: int, members: np.ndarray, prefixes: np.ndarray, places: np.ndarray, covered: np.ndarray
-) -> None:
-    """Mark the points that a chunk covers. ``first + members[k]`` are its rows, from best to worst in objective k.
+def _write_prefixes(members: np.ndarray, prefixes: np.ndarray, places: np.ndarray) -> None:
+    """``members[k]`` holds a chunk's points from best to worst in objective k, each as its rank and then its bit.
 
-    ``prefixes[k, j]`` is the set of its j best members, one bit each, and ``places[k, rank]`` says how many members
-    are no worse than that rank. A point is covered if its m prefixes share a member.
+    ``prefixes[k, j]`` becomes the set of the j best, and ``places[k, rank]`` how many are no worse than that rank.
     """
-    m, n = ranks.shape
     size = members.shape[1]
-    for k in range(m):
-        filled = 0
-        for j in range(size + 1):
-            end = ranks[k, first + members[k, j]] if j < size else n
-            for rank in range(np.uint64(filled), np.uint64(end)):
-                places[k, rank] = j
-            filled = end
-            if j < size:
-                for word in range(_WORDS):
-                    prefixes[k, j + 1, word] = prefixes[k, j, word]
-                prefixes[k, j + 1, members[k, j] // 64] |= 1 << members[k, j] % 64
-    for point in range(n):
-        a = b = c = d = -1
-        k = 0
-        while k < m:
-            j = places[k, ranks[k, point]]
-            a &= prefixes[k, j, 0]
-            b &= prefixes[k, j, 1]
-            c &= prefixes[k, j, 2]
-            d &= prefixes[k, j, 3]
-            k += 1
-        covered[point] |= (a | b | c | d) != 0
+    for k in range(len(members)):
+        filled = j = 0
+        while j <= size:
+            end = members[k, j] >> 16 if j < size else places.shape[1]
+            while filled < end:
+                places[k, np.uint64(filled)] = j
+                filled += 1
+            for word in range(WIDTH):
+                prefixes[k, j, word] = prefixes[k, j - 1, word] if j else 0
+            if j:
+                prefixes[k, j, (members[k, j - 1] & 0xFFFF) >> 6] |= 1 << (members[k, j - 1] & 63)
+            j += 1
 
 
 @kernel
-def _count_marks(covered: np.ndarray, offsets: np.ndarray, counts: np.ndarray) -> None:
-    for run in range(len(counts)):
-        count = 0
-        for point in range(np.uint64(offsets[run]), np.uint64(offsets[run + 1])):
-            count += covered[point]
-        counts[run] = count
+def _mark_covered(ranks: np.ndarray, prefixes: np.ndarray, places: np.ndarray, marks: np.ndarray) -> None:
+    """The members that cover a point are those in all m of its prefixes. Its mark says which words hold any."""
+    for point in range(len(ranks)):
+        members = load(prefixes, 0, places[0, ranks[point, 0]])
+        k = 1
+        while k < ranks.shape[1]:
+            members = common_bits(members, load(prefixes, k, places[k, ranks[point, k]]))
+            k += 1
+        marks[point] |= nonempty(members)
+
+
+@kernel
+def _count_marks(marks: np.ndarray, words: np.ndarray, offsets: np.ndarray, counts: np.ndarray) -> None:
+    """Count, run by run, the points whose mark has one of the words of each covering run."""
+    for i in range(len(words)):
+        for run in range(counts.shape[1]):
+            count = 0
+            for point in range(np.uint64(offsets[run]), np.uint64(offsets[run + 1])):
+                count += (marks[point] & words[i]) != 0
+            counts[i, run] = count

@@ -18,8 +18,9 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 Lanes: TypeAlias = np.ndarray
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-WIDTH = 32
+WIDTH = 16  # Four AVX2 registers. Twice as many would not leave room for a second operand.
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+_WORDS = ir.VectorType(ir.IntType(64), WIDTH)
 _INDEX = ir.IntType(32)
 
 
@@ -110,9 +111,20 @@ def _intrinsic(name: str) -> Callable[..., Any]:
     return emit
 
 
-def _at_most(builder: Any, lanes: Any, bound: Any) -> Any:
-    flags = builder.fcmp_ordered("<=", lanes, _spread(builder, bound))
+def _mask(builder: Any, flags: Any) -> Any:
     return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), ir.IntType(64))
+
+
+def _at_most(builder: Any, lanes: Any, bound: Any) -> Any:
+    return _mask(builder, builder.fcmp_ordered("<=", lanes, _spread(builder, bound)))
+
+
+def _nonzero(builder: Any, lanes: Any) -> Any:
+    return _mask(builder, builder.icmp_unsigned("!=", builder.bitcast(lanes, _WORDS), _WORDS(None)))
+
+
+def _common(builder: Any, a: Any, b: Any) -> Any:
+    return builder.bitcast(builder.and_(builder.bitcast(a, _WORDS), builder.bitcast(b, _WORDS)), _VECTOR)
 
 
 _ROW = types.Array, types.Integer, types.Integer
@@ -180,3 +192,15 @@ def total(lanes: Lanes) -> float:
 def at_most(lanes: Lanes, bound: float) -> int:
     """A word whose bit i says whether lane i is at most the bound."""
     return sum(1 << lane for lane in np.flatnonzero(lanes <= bound).tolist())
+
+
+@_compiled_as(_LANES, _LanesType, _LanesType, emit=_common)
+def common_bits(a: Lanes, b: Lanes) -> Lanes:
+    """The bitwise and, for lanes that hold sets."""
+    return (a.view(np.int64) & b.view(np.int64)).view(np.float64)
+
+
+@_compiled_as(types.int64, _LanesType, emit=_nonzero)
+def nonempty(lanes: Lanes) -> int:
+    """A word whose bit i says whether lane i has any bit set."""
+    return sum(1 << lane for lane in np.flatnonzero(lanes.view(np.int64)).tolist())

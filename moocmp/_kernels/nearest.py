@@ -26,16 +26,17 @@ from moocmp._kernels.lanes import (
     total,
 )
 
+GROUP = 16
+
 
 @kernel(role="inline")
 def _squares(targets: np.ndarray, block: int, points: np.ndarray, row: int, plus: bool) -> Lanes:
     """The squared distances from one point to a block of targets."""
-    squares = zero = spread(0.0)
+    squares = spread(0.0)
     k = 0
     while k < points.shape[1]:
-        gap = spread(points[row, k]) - load(targets, block, k)
-        if plus:
-            gap = greater(gap, zero)
+        own, target = spread(points[row, k]), load(targets, block, k)
+        gap = (greater(own, target) if plus else own) - target
         squares = multiply_add(gap, gap, squares)
         k += 1
     return squares
@@ -51,52 +52,92 @@ def nearest_of_all(targets: np.ndarray, points: np.ndarray, plus: bool, squares:
         store(squares, block, 0, best)
 
 
+@kernel(role="inline")
+def _to_box(front: np.ndarray, chunk: int, lows: np.ndarray, highs: np.ndarray, box: int, plus: bool) -> Lanes:
+    """The squared distances from a block of points to the nearest place in a box."""
+    squares = spread(0.0)
+    k = 0
+    while k < lows.shape[1]:
+        own = load(front, chunk, k)
+        place = lesser(own, spread(highs[box, k]))
+        gap = own - (place if plus else greater(place, spread(lows[box, k])))
+        squares = multiply_add(gap, gap, squares)
+        k += 1
+    return squares
+
+
 @kernel
 def nearest_by_cells(
     targets: np.ndarray,
     lows: np.ndarray,
     highs: np.ndarray,
+    wide_lows: np.ndarray,
+    wide_highs: np.ndarray,
+    start: int,
+    stop: int,
     points: np.ndarray,
     front: np.ndarray,
     plus: bool,
+    near: np.ndarray,
+    near_rows: np.ndarray,
     bounds: np.ndarray,
     squares: np.ndarray,
 ) -> None:
-    """Try only the points that can matter to a block, whose targets lie in the box from ``lows`` to ``highs``.
+    """Try only the points that can matter, for the groups of ``GROUP`` blocks from start to stop.
 
-    ``front`` holds the points in blocks, and ``bounds`` receives their distances to the box. Those nearest to the
-    box go first, then all that could still improve on some target. Rounding is monotonic, so a bound never exceeds
-    a computed distance, and the results are those of :func:`nearest_of_all` to the last bit.
+    ``front`` holds the points in blocks. Each block of targets lies in a box, and each group in a wide one. A group
+    keeps, in ``near``, the points that are no farther from its box than some point is from all of it. A block tries
+    those nearest to its box, and then all that could still improve on one of its targets. Rounding is monotonic, so a
+    bound never exceeds a computed distance, and the results are those of :func:`nearest_of_all` to the last bit.
     """
-    zero = spread(0.0)
-    for block in range(len(targets)):
-        lowest = spread(np.inf)
+    m = points.shape[1]
+    for group in range(start, stop):
+        enough = spread(np.inf)
         for chunk in range(len(front)):
-            bound = zero
+            farthest = spread(0.0)
             k = 0
-            while k < points.shape[1]:
+            while k < m:
                 own = load(front, chunk, k)
-                gap = greater(own - spread(highs[block, k]), zero)
-                if not plus:
-                    gap = greater(spread(lows[block, k]) - own, gap)
-                bound = multiply_add(gap, gap, bound)
+                gap = own - spread(wide_lows[group, k])
+                gap = greater(gap, spread(0.0) if plus else spread(wide_highs[group, k]) - own)
+                farthest = multiply_add(gap, gap, farthest)
                 k += 1
-            store(bounds, chunk, 0, bound)
-            lowest = lesser(lowest, bound)
-        best = spread(np.inf)
-        tried, reach = -1.0, least(lowest)
-        while tried < reach:
-            for chunk in range(len(front)):
-                bound = load(bounds, chunk, 0)
-                hits = at_most(bound, reach) & ~at_most(bound, tried)
-                while hits:
-                    row = chunk * WIDTH + trailing_zeros(hits)
-                    hits &= hits - 1
-                    if row < len(points):
-                        best = lesser(best, _squares(targets, block, points, row, plus))
-            worst = greatest(best)
-            tried, reach = reach, (worst if tried >= 0 else 0.75 * reach + 0.25 * worst)
-        store(squares, block, 0, best)
+            enough = lesser(enough, farthest)
+        reach, n_near = least(enough), 0
+        for chunk in range(len(front)):
+            hits = at_most(_to_box(front, chunk, wide_lows, wide_highs, group, plus), reach)
+            while hits:
+                row = chunk * WIDTH + trailing_zeros(hits)
+                hits &= hits - 1
+                near_rows[n_near] = row if row < len(points) else len(points) - 1
+                n_near += 1
+        n_chunks = (n_near + WIDTH - 1) // WIDTH
+        for place in range(n_chunks * WIDTH):
+            row = near_rows[place if place < n_near else 0]
+            k = 0
+            while k < m:
+                near[place // WIDTH, k, place % WIDTH] = points[row, k]
+                k += 1
+        block = group * GROUP
+        while block < len(targets) and block < (group + 1) * GROUP:
+            lowest = best = spread(np.inf)
+            for chunk in range(n_chunks):
+                bound = _to_box(near, chunk, lows, highs, block, plus)
+                store(bounds, chunk, 0, bound)
+                lowest = lesser(lowest, bound)
+            tried, reach = -1.0, least(lowest)
+            while tried < reach:
+                for chunk in range(n_chunks):
+                    bound = load(bounds, chunk, 0)
+                    hits = at_most(bound, reach) & ~at_most(bound, tried)
+                    while hits:
+                        place = chunk * WIDTH + trailing_zeros(hits)
+                        hits &= hits - 1
+                        if place < n_near:
+                            best = lesser(best, _squares(targets, block, points, near_rows[place], plus))
+                tried, reach = reach, greatest(best)
+            store(squares, block, 0, best)
+            block += 1
 
 
 @kernel

@@ -44,7 +44,7 @@ def pareto_rank(front: ArrayLike, *, maximize: Maximize = False) -> Integers:
     """
     points = orient(as_front(front), maximize)
     n = len(points)
-    return sweep_layers(points, n, n)[1] if n else np.zeros(0, np.int64)
+    return sweep_layers(points, n, n, False)[1] if n else np.zeros(0, np.int64)
 
 
 def nondominated_mask(points: Floats) -> Booleans:
@@ -52,8 +52,7 @@ def nondominated_mask(points: Floats) -> Booleans:
     n = len(points)
     if n == 0:
         return np.zeros(0, np.bool_)
-    _, layers, firsts = sweep_layers(points, 1, n)
-    return (layers == 0) & (firsts == np.arange(n))
+    return np.logical_not(sweep_layers(points, 1, n, True)[1])
 
 
 def minimal_front(points: Floats) -> Floats:
@@ -61,8 +60,8 @@ def minimal_front(points: Floats) -> Floats:
     n = len(points)
     if n == 0:
         return points
-    order, layers, firsts = sweep_layers(points, 1, n)
-    return points.take(order[(layers[order] == 0) & (firsts[order] == order)], axis=0)
+    order, layers = sweep_layers(points, 1, n, True)
+    return points.take(order[layers[order] == 0], axis=0)
 
 
 def minimal_fronts(packed: Packed, n_jobs: int) -> Packed:
@@ -75,6 +74,4 @@ def covered_mask(a: Floats, b: Floats, *, strict: bool = False) -> Booleans:
     """Which points of b some point of a weakly dominates or, with ``strict``, dominates."""
     if len(a) == 0 or len(b) == 0:
         return np.zeros(len(b), np.bool_)
-    _, layers, firsts = sweep_layers(np.concatenate([a, b]), 1, len(a))
-    dominated = layers[len(a) :] > 0
-    return dominated if strict else dominated | (firsts[len(a) :] < len(a))
+    return sweep_layers(np.concatenate([a, b]), 1, len(a), not strict)[1][len(a) :] > 0

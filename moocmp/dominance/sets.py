@@ -1,9 +1,11 @@
 """Pareto dominance between every pair of runs."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from moocmp._kernels.blocks import as_blocks
-from moocmp._kernels.cover_counts import count_by_masks, count_in_plane
+from moocmp._kernels.cover_counts import CHUNK, count_by_masks, count_in_plane
 from moocmp._kernels.epsilon import mark_covered_runs
 from moocmp._kernels.lexicographic import lexicographic_order
 from moocmp._parallel import thread_map
@@ -70,12 +72,23 @@ def covered_counts(packed: Packed, n_jobs: int) -> Integers:
         return _counts_in_plane(packed)
     ranks = _ranks(points)
 
-    def row(run: int) -> Integers:
-        if offsets[run + 1] - offsets[run] >= _LONG_RUN:
-            return counts_by_sweep(packed.front(run), packed)
-        return count_by_masks(ranks, offsets[run], offsets[run + 1], offsets)
+    def rows(runs: range) -> Integers:
+        if offsets[runs.stop] - offsets[runs.start] >= _LONG_RUN:
+            return counts_by_sweep(packed.front(runs.start), packed)
+        return count_by_masks(ranks, offsets, runs)
 
-    return np.array(thread_map(row, range(packed.n_runs), n_jobs if len(points) >= _THREADS_FROM else 1))
+    return np.vstack(thread_map(rows, _batches(packed.sizes), n_jobs if len(points) >= _THREADS_FROM else 1))
+
+
+def _batches(sizes: Integers) -> list[range]:
+    """Consecutive runs, as many at a time as fit one chunk of bits."""
+    starts, used = [], CHUNK
+    for run, bits in enumerate((np.maximum(sizes + 63, 64) // 64 * 64).tolist()):
+        if used + bits > CHUNK:
+            starts.append(run)
+            used = 0
+        used += bits
+    return [range(start, stop) for start, stop in pairwise([*starts, len(sizes)])]
 
 
 def counts_by_sweep(front: Floats, packed: Packed, *, strict: bool = False) -> Integers:
@@ -98,5 +111,10 @@ def _counts_in_plane(packed: Packed) -> Integers:
 
 
 def _ranks(points: Floats) -> np.ndarray:
-    """For each objective and point, the number of distinct values that are better."""
-    return np.array([np.unique(column, return_inverse=True)[1] for column in points.T], np.uint32)
+    """For each point and objective, the number of distinct values that are better."""
+    ranks = np.empty(points.shape, np.uint32)
+    for k, column in enumerate(points.T):
+        order = column.argsort()
+        values = column[order]
+        ranks[order, k] = np.cumsum(np.append(False, values[1:] != values[:-1]), dtype=np.uint32)
+    return ranks

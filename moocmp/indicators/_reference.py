@@ -1,10 +1,10 @@
 """A reference set, prepared once for many fronts."""
 
-import functools
-
+import numpy as np
 from numpy.typing import ArrayLike
 
-from moocmp._kernels.blocks import as_blocks, spatial_order
+from moocmp._kernels.blocks import as_blocks, spatial_order, write_boxes
+from moocmp._kernels.nearest import GROUP
 from moocmp._validation import Floats, Maximize
 from moocmp.dominance.relation import as_pair
 from moocmp.errors import InputError
@@ -19,11 +19,10 @@ class Cells:
     def __init__(self, points: Floats) -> None:
         self.points = points.take(spatial_order(points), axis=0)
         self.blocks = as_blocks(self.points)
-        self.lows = self.blocks.min(axis=2)
-
-    @functools.cached_property
-    def highs(self) -> Floats:
-        return self.blocks.max(axis=2)
+        self.lows, highs = np.empty((2, *self.blocks.shape[:2]))
+        write_boxes(self.blocks, self.lows, highs)
+        groups = np.arange(0, len(highs), GROUP)
+        self.boxes = self.lows, highs, np.minimum.reduceat(self.lows, groups), np.maximum.reduceat(highs, groups)
 
 
 def jobs_for(points: Floats, others: Floats, n_jobs: int) -> int:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from moocmp._kernels.blocks import as_blocks, empty_blocks
 from moocmp._kernels.lanes import WIDTH
-from moocmp._kernels.nearest import nearest_by_cells, nearest_of_all, sum_of_roots
+from moocmp._kernels.nearest import GROUP, nearest_by_cells, nearest_of_all, sum_of_roots
 from moocmp._parallel import thread_map
 from moocmp._validation import Floats, Maximize
 from moocmp.errors import InputError
@@ -126,17 +126,18 @@ def _mean_distance(targets: Floats, n_points: int, plus: bool, p: float) -> Call
 
 def _nearest_squares(blocks: Floats, cells: Cells | None, front: Floats, plus: bool) -> Floats:
     squares = empty_blocks(len(blocks), 1)
-    step = max(1, COMPARISONS_A_CALL // (front.size * WIDTH))
-    parts = [slice(start, start + step) for start in range(0, len(blocks), step)]
+    step = max(1, COMPARISONS_A_CALL // (front.size * WIDTH * GROUP))
+    n_groups = -(-len(blocks) // GROUP)
     if cells:
         lanes = as_blocks(front)
-        bounds = empty_blocks(len(lanes), 1)
-        for part in parts:
+        scratch = empty_blocks(*lanes.shape[:2]), np.empty(len(lanes) * WIDTH, np.int64), empty_blocks(len(lanes), 1)
+        for start in range(0, n_groups, step):
             nearest_by_cells(
-                blocks[part], cells.lows[part], cells.highs[part], front, lanes, plus, bounds, squares[part]
+                blocks, *cells.boxes, start, min(start + step, n_groups), front, lanes, plus, *scratch, squares
             )
     else:
-        for part in parts:
+        for start in range(0, len(blocks), step * GROUP):
+            part = slice(start, start + step * GROUP)
             nearest_of_all(blocks[part], front, plus, squares[part])
     return squares
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 import moocmp
-from moocmp._kernels import layers
+from moocmp._kernels import layers_staircase, layers_tree
 from moocmp._kernels.lexicographic import lexicographic_order
 from moocmp.dominance.points import covered_mask, minimal_fronts
 from moocmp.runs import Packed
@@ -45,9 +45,11 @@ def test_many_objectives(m):
     assert np.array_equal(moocmp.pareto_rank(points), naive.pareto_rank(points))
 
 
-def test_a_sweep_resumes_where_it_returned_to_python(monkeypatch):
-    monkeypatch.setattr(layers, "_COMPARISONS_A_CALL", 3000)
-    points = naive.draw(np.random.default_rng(0), "grid", 300, 3)
+@pytest.mark.parametrize("m", [3, 4])
+def test_a_sweep_resumes_where_it_returned_to_python(m, monkeypatch):
+    monkeypatch.setattr(layers_tree, "_COMPARISONS_A_CALL", 4000)
+    monkeypatch.setattr(layers_staircase, "_POINTS_A_CALL", 7)
+    points = naive.draw(np.random.default_rng(0), "grid", 300, m)
     assert np.array_equal(moocmp.pareto_rank(points), naive.pareto_rank(points))
     assert np.array_equal(moocmp.is_nondominated(points), naive.is_nondominated(points))
 

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 
 import moocmp
+from moocmp._kernels.cover_counts import CHUNK
 from moocmp.dominance import sets
 from moocmp.runs import Packed
 from tests.dominance import naive
@@ -28,7 +29,7 @@ def test_counts_and_ranks_follow_their_definitions(fronts):
 @pytest.mark.parametrize("m", [2, 3, 6])
 def test_runs_at_the_boundaries_of_words_and_chunks(m):
     rng = np.random.default_rng(m)
-    sizes = [63, 64, 65, 128, 0, 255, 256, 257, 600]
+    sizes = [63, 64, 65, 128, 0, 300, 1, 1024, 1025, 0]
     assert_matrices([naive.draw(rng, "tied front", n, m) + rng.integers(3) for n in sizes])
 
 
@@ -39,10 +40,10 @@ def test_many_runs_with_long_chains_and_copies(m):
 
 
 def test_long_runs_and_threads_change_nothing(monkeypatch):
-    monkeypatch.setattr(sets, "_LONG_RUN", 40)
+    monkeypatch.setattr(sets, "_LONG_RUN", CHUNK + 1)
     monkeypatch.setattr(sets, "_THREADS_FROM", 0)
     rng = np.random.default_rng(0)
-    assert_matrices([naive.draw(rng, "tied front", n, 3) + n % 3 for n in [50, 0, 9, 61, 39, 40]], n_jobs=2)
+    assert_matrices([naive.draw(rng, "tied front", n, 3) + n % 3 for n in [50, 0, 9, CHUNK + 1, 39]], n_jobs=2)
 
 
 @given(naive.fronts(2))
