@@ -13,6 +13,7 @@ from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 
 from moocmp._validation import Maximize, Seed, as_count
+from moocmp.attainment.difference import EAFDifference
 from moocmp.errors import InputError
 from moocmp.plot._artists import Field, Outline, Shading, Staircase, outline_style
 from moocmp.plot._one_objective import attainment_curves
@@ -23,7 +24,6 @@ from moocmp.plot._sheet import Cell, Drawn, Sheet, Target, at_width
 from moocmp.plot._significance import (
     SIDES,
     Significance,
-    differences_at,
     of_test,
     of_threshold,
     run_test,
@@ -273,7 +273,7 @@ def _curves(scene: Scene, found: Significance | None, ax: Target, legend: bool) 
     if found is None:
         return attainment_curves(scene, ax, legend)
     values = np.unique(np.concatenate([runs.points[:, 0] for runs in scene.groups]))
-    differences = differences_at(scene, values[:, None] * scene.signs)
+    differences = EAFDifference(*scene.runs).at(values[:, None] * scene.signs)
     edges = np.append(values, np.inf)
     turns = [
         np.diff((sign * differences > found.threshold) & found.allows(side), prepend=False, append=False)

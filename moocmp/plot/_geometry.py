@@ -132,13 +132,13 @@ def staircase_faces(runs: Packed, level: int, rulers: Sequence[Ruler]) -> list[F
     """
     (x, i), (y, j), (z, k) = (ruler.round_up(runs.points[:, axis]) for axis, ruler in enumerate(rulers))
     top = len(z) - 1
-    lowest = np.full((len(x), len(y), runs.n_runs), top, dtype=np.int16)
-    np.minimum.at(lowest, (i, j, runs.run_of_point()), k.astype(np.int16))
-    for layers in (lowest, lowest.swapaxes(0, 1)):
-        for index in range(1, len(layers)):
-            np.minimum(layers[index], layers[index - 1], out=layers[index])
-    lowest.sort(axis=2)
-    padded = np.pad(lowest[:-1, :-1, level - 1], ((1, 0), (1, 0)), constant_values=top)
+    lowest = np.full((len(y), runs.n_runs), top, dtype=np.int16)  # Of each run's points so far, by their y.
+    padded = np.full((len(x), len(y)), top, dtype=np.int16)
+    order = np.argsort(i)
+    columns = np.split(np.stack([j, runs.run_of_point(), k])[:, order], np.searchsorted(i[order], range(1, len(x))), 1)
+    for index, (rows, owners, heights) in enumerate(columns[:-1]):
+        np.minimum.at(lowest, (rows, owners), heights.astype(np.int16))
+        padded[index + 1, 1:] = np.sort(np.minimum.accumulate(lowest[:-1]), axis=1)[:, level - 1]
     height = padded[1:, 1:]
 
     row, start, stop, low, high = _strips(height, padded[:-1, 1:])

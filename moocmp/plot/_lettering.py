@@ -57,6 +57,7 @@ def folded(text: str, room: float) -> str:
     if "\n" in text or text_width(text) <= room:
         return text
     letters = max(8, int(room * len(text) / text_width(text)))
+    text = re.sub(r" ([=>]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", text)
     return "\n".join(textwrap.wrap(text, letters, break_long_words="\\" not in text, break_on_hyphens=False))
 
 

@@ -194,8 +194,9 @@ def _robust_extent(scene: Scene, objective: int) -> tuple[float, float]:
     """
     columns, starts, stops = [], [], []
     log, sign = scene.log[objective], scene.signs[objective]
+    largest = 150 if log else 1e300  # Penalties near the largest float would overflow the ticks.
     for runs in scene.groups:
-        column = sign * scene.scaled(objective, sign * runs.points[:, objective])
+        column = sign * np.clip(scene.scaled(objective, sign * runs.points[:, objective]), -largest, largest)
         fronts = [np.sort(column[start:stop]) for start, stop in pairwise(runs.offsets.tolist()) if start < stop]
         if fronts:
             stray = (len(fronts) + 1) // 4

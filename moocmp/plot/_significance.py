@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from moocmp._validation import Floats, Seed, as_floats, as_front
-from moocmp.attainment.difference import difference_rectangles, eaf_difference
+from moocmp.attainment.difference import difference_rectangles
 from moocmp.errors import InputError
 from moocmp.plot._lettering import short_number
 from moocmp.plot._planes import Plane
@@ -67,8 +67,9 @@ def of_threshold(scene: Scene, threshold: float, goals: tuple[ArrayLike, ArrayLi
     if goals is None or len(goals) != 2:
         raise InputError("a threshold needs goals=(test.goals_a, test.goals_b) beside it, or pass test=")
     a, b = (as_front(side if np.size(side) else [], "goals", scene.n_objectives) for side in goals)
-    firsts = differences_at(scene, np.concatenate([a[:1], b[:1]]))
-    if (firsts * np.repeat(SIDES, [len(a[:1]), len(b[:1])]) <= limit).any():
+    if any(
+        sign * difference_at(scene, side[0]) <= limit for sign, side in zip(SIDES, (a, b), strict=True) if len(side)
+    ):
         raise InputError("the test's goals do not exceed its threshold here: it tested other runs, or another order")
     return Significance(float(limit), (a, b), scene.n_objectives <= 2)
 
@@ -81,6 +82,10 @@ def significant_rectangles(scene: Scene, plane: Plane, found: Significance | Non
     return [rectangles[(sign * values > found.threshold) & found.allows(side)] for side, sign in enumerate(SIDES)]
 
 
-def differences_at(scene: Scene, goals: Floats) -> Floats:
-    """The first side's share of runs less the second's, at goals in the user's units."""
-    return eaf_difference(*scene.runs).at(goals)
+def difference_at(scene: Scene, goal: Floats) -> float:
+    """The first side's share of runs less the second's, at one goal in the user's units. It needs no kernel."""
+    a, b = (
+        np.count_nonzero(runs.where((runs.points <= goal * scene.signs).all(axis=1)).sizes) for runs in scene.groups
+    )
+    m, n = (runs.n_runs for runs in scene.groups)
+    return float((n * a - m * b) / (m * n))

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 
 from moocmp.plot._parallel_coordinates import draw_axes, draw_lines, spread
 from moocmp.plot._scene import Scene
 from moocmp.plot._sheet import Drawn, Sheet, Target
-from moocmp.plot._significance import Significance, differences_at
+from moocmp.plot._significance import Significance, difference_at
 from moocmp.plot._style import ACCENT, INK, PAGE_WIDTH
 
 _SIDE_BY_SIDE_UP_TO = 6
@@ -24,7 +23,7 @@ def draw_goals(scene: Scene, found: Significance | None, target: Target, legend:
     """A panel for each side, with a sample of its points behind a sample of its significant goals."""
     stacked = scene.n_objectives > _SIDE_BY_SIDE_UP_TO
     cells = [(side, 0) if stacked else (0, side) for side in range(2)]
-    sheet = Sheet(target, cells, width=PAGE_WIDTH, aspect=0.24 if stacked else 0.6)
+    sheet = Sheet(target, cells, outer_labels=True, width=PAGE_WIDTH, aspect=0.24 if stacked else 0.6)
     for side, ax in enumerate(sheet.axes):
         points = spread(scene.groups[side].points, _MOST_POINTS) * scene.signs
         draw_lines(ax, scene, points, zorder=1, **_POINTS)
@@ -33,7 +32,7 @@ def draw_goals(scene: Scene, found: Significance | None, target: Target, legend:
             goals = spread(found.goals_of(side), _MOST_GOALS)
             draw_lines(ax, scene, goals, gid="significant", **_GOALS)
             draw_lines(ax, scene, goals[:1], zorder=3, **_LARGEST)
-            title += f", by up to {np.abs(differences_at(scene, goals[:1]))[0]:.2g}"
+            title += f", by up to {abs(difference_at(scene, goals[0])):.2g}"
         elif found:
             title += ": no significant goal"
         draw_axes(ax, scene, sheet.panel_inches)
