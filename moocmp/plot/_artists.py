@@ -157,7 +157,8 @@ class Outline(Patch):
     def _point_out(self, x: Ruler, y: Ruler) -> Floats:
         """Aim the note at the rectangle nearest to the view, and return a mark for it on the frame."""
         low, high = np.array([x.low, y.low]), np.array([x.high, y.high])
-        gaps = np.maximum(self._rectangles[:, :2] - high, low - self._rectangles[:, 2:]) / (high - low)
+        with np.errstate(over="ignore"):
+            gaps = np.maximum(self._rectangles[:, :2] - high, low - self._rectangles[:, 2:]) / (high - low)
         spot = np.clip(self._rectangles[gaps.max(axis=1).argmin(), :2], low, high)
         ax: Any = self.axes
         place = ax.transAxes.inverted().transform(ax.transData.transform(spot * self._signs))

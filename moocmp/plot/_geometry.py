@@ -40,7 +40,8 @@ class Ruler(NamedTuple):
     def round_out(self, starts: Floats, stops: Floats) -> tuple[Floats, Integers, Integers]:
         """Edges, and for each interval two different ones that enclose the part of it in view."""
         values = np.clip(np.concatenate([starts, stops]), self.low, self.high)
-        _, cell = np.unique((self.fraction(values) * self.cells).astype(np.int64), return_inverse=True)
+        cell = (self.fraction(values) * self.cells).astype(np.int64)
+        cell = (np.cumsum(np.bincount(cell) > 0) - 1)[cell]
         edges = np.tile([np.inf, -np.inf], cell.max() + 1)
         np.minimum.at(edges, 2 * cell, values)
         np.maximum.at(edges, 2 * cell + 1, values)

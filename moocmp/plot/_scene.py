@@ -83,7 +83,8 @@ class Scene:
     def fraction(self, objective: int, values: Any) -> Any:
         """Where values lie between the ends of an objective's axis, from 0 to 1."""
         low, high = self.scaled(objective, np.array(self.limits(objective)))
-        return (self.scaled(objective, values) - low) / (high - low)
+        with np.errstate(over="ignore"):  # Infinitely far is as good as very far.
+            return (self.scaled(objective, values) - low) / (high - low)
 
     def excess(self, goals: Floats) -> Floats:
         """How far goals lie outside the extent, in lengths of each axis. They may lack the last objectives."""
@@ -194,7 +195,7 @@ def _robust_extent(scene: Scene, objective: int) -> tuple[float, float]:
     """
     columns, starts, stops = [], [], []
     log, sign = scene.log[objective], scene.signs[objective]
-    largest = 150 if log else 1e300  # Penalties near the largest float would overflow the ticks.
+    largest = 100 if log else 1e300  # Penalties near the largest float would overflow the ticks.
     for runs in scene.groups:
         column = sign * np.clip(scene.scaled(objective, sign * runs.points[:, objective]), -largest, largest)
         fronts = [np.sort(column[start:stop]) for start, stop in pairwise(runs.offsets.tolist()) if start < stop]
