@@ -26,11 +26,15 @@ from .indicators.epsilon import epsilon_additive as epsilon_additive
 from .indicators.epsilon import epsilon_multiplicative as epsilon_multiplicative
 from .indicators.set_coverage import coverage as coverage
 from .indicators.utility import r2 as r2
+from .experiment.recorder import Recorder as Recorder
+from .experiment.running import run_study as run_study
 from .indicators.volume import hypervolume as hypervolume
 from .indicators.volume_contributions import hypervolume_contributions as hypervolume_contributions
 from .indicators.volume_difference import hypervolume_difference as hypervolume_difference
 from .indicators.volume_estimate import HypervolumeEstimate as HypervolumeEstimate
 from .indicators.volume_estimate import hypervolume_estimate as hypervolume_estimate
+from .io.reading import read as read
+from .io.writing import write as write
 from .runs import History as History
 from .runs import Runs as Runs
 from .study import Study as Study

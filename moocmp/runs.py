@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, TypeAlias, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from moocmp._text import counted
+from moocmp._results import Outcome, is_result, outcome_of
+from moocmp._text import counted, listed
 from moocmp._validation import Floats, Integers, Maximize, as_directions, as_matrix, describe_value, orient
 from moocmp.errors import InputError
 
@@ -75,6 +76,20 @@ class History:
     offsets: Integers
     cumulative: bool = False
 
+    @classmethod
+    def of(cls, snapshots: Mapping[int, Floats]) -> "History | None":
+        """The history of fronts of equal width, given by evaluation count. None if there are fewer than two."""
+        counts = sorted(snapshots)
+        if len(counts) < 2:
+            return None
+        return cls(np.array(counts, dtype=np.int64), *Packed.of([snapshots[count] for count in counts]))
+
+    def until(self, evaluations: int) -> "History":
+        """The entries within a budget."""
+        entries = int(np.searchsorted(self.evaluations, evaluations, side="right"))
+        points = self.points[: self.offsets[entries]]
+        return History(self.evaluations[:entries], points, self.offsets[: entries + 1], self.cumulative)
+
     def at(self, evaluations: int) -> Floats:
         """The points as last recorded within a budget: none before the first entry."""
         entries = int(np.searchsorted(self.evaluations, evaluations, side="right"))
@@ -88,6 +103,9 @@ class Runs(Sequence[Floats]):
     A front is an (n, m) array-like. ``None`` or ``[]`` is a run without a feasible point. A point that is infinite
     on the bad side of an objective is a failed evaluation: it is dropped, and counted in ``n_failed``.
 
+    A pymoo ``Result`` or algorithm may stand for a front. It brings its feasible points, budget, history and seed;
+    ``source`` chooses among its ``"front"``, ``"population"`` and ``"archive"``.
+
     Attributes:
         objectives: each objective's name; ``f1``, ``f2``, ... by default.
         maximize: whether each objective is maximized.
@@ -99,7 +117,7 @@ class Runs(Sequence[Floats]):
 
     def __init__(
         self,
-        fronts: Iterable[ArrayLike | None],
+        fronts: Iterable[Any],
         *,
         objectives: Sequence[str] | None = None,
         maximize: Maximize = False,
@@ -107,18 +125,31 @@ class Runs(Sequence[Floats]):
         evaluations: Sequence[int | None] | None = None,
         histories: Sequence[History | None] | None = None,
         n_infeasible: int = 0,
+        source: str = "front",
         name: str = "runs",
     ) -> None:
-        raw = Packed.of(_as_fronts(fronts, name, None if objectives is None else len(objectives)))
+        arrays, outcomes = _as_fronts(fronts, name, None if objectives is None else len(objectives), source)
+        if outcomes:
+            found = [outcomes.get(run) for run in range(len(arrays))]
+            seeds = [outcome and outcome.seed for outcome in found]
+            if labels is None and None not in seeds and len(set(seeds)) == len(seeds):
+                labels = seeds
+            evaluations = evaluations or [outcome and outcome.evaluations for outcome in found]
+            histories = histories or [outcome and History.of(outcome.snapshots) for outcome in found]
+            n_infeasible += sum(outcome.n_infeasible for outcome in outcomes.values())
+        raw = self._raw = Packed.of(arrays)  # Which infinite points are failures depends on the directions.
         n_runs, width = raw.n_runs, raw.n_objectives
         self.objectives = tuple(f"f{k + 1}" for k in range(width)) if objectives is None else tuple(objectives)
         self.maximize = as_directions(maximize, width)[:width]
         self.labels = tuple(map(str, _one_a_run(labels, range(1, n_runs + 1), "labels")))
         self.evaluations: tuple[int | None, ...] = _one_a_run(evaluations, [None] * n_runs, "evaluations")
         self.histories: tuple[History | None, ...] = _one_a_run(histories, [None] * n_runs, "histories")
-        self.points, self.offsets = _without_failures(raw, self.maximize, name)
+        self.points, self.offsets = self._without_failures(raw, name)
         self.n_infeasible = n_infeasible
         self.n_failed = len(raw.points) - len(self.points)
+
+    def _without_failures(self, raw: Packed, name: str) -> Packed:
+        return _finite(raw, self.maximize, name)
 
     @property
     def n_objectives(self) -> int:
@@ -134,12 +165,14 @@ class Runs(Sequence[Floats]):
     def __getitem__(self, index: slice) -> "Runs": ...
     def __getitem__(self, index: int | slice) -> "Floats | Runs":
         if isinstance(index, slice):
-            return self.replace(
-                list(self)[index],
+            runs = self.replace(
+                self.given_fronts()[index],
                 labels=self.labels[index],
                 evaluations=self.evaluations[index],
                 histories=self.histories[index],
             )
+            runs.n_failed = runs.n_infinite()
+            return runs
         run = range(len(self))[index]
         front = self.points[self.offsets[run] : self.offsets[run + 1]]
         front.flags.writeable = False
@@ -156,23 +189,53 @@ class Runs(Sequence[Floats]):
         kept = ("objectives", "maximize") if self.n_objectives else ()
         kept_always = ("labels", "evaluations", "histories", "n_infeasible")
         attributes = {key: getattr(self, key) for key in (*kept, *kept_always)}
-        runs = Runs(self if fronts is None else fronts, **(attributes | changes))
-        runs.n_failed += self.n_failed
+        runs = Runs(self.given_fronts() if fronts is None else fronts, **(attributes | changes))
+        runs.n_failed += self.n_failed if fronts is not None else self.n_failed - self.n_infinite()
         return runs
 
+    def given_fronts(self) -> list[Floats]:
+        """The fronts as they were given, with any failed evaluations."""
+        return self._raw.fronts()
+
+    def n_infinite(self) -> int:
+        """How many of the given points were dropped as failed evaluations."""
+        return len(self._raw.points) - len(self.points)
+
     def at(self, evaluations: int) -> "Runs":
-        """The runs as last recorded within a budget. Every run needs a history."""
-        fronts = []
-        for label, history in zip(self.labels, self.histories, strict=True):
-            if history is None:
-                raise InputError(f"run {label} has no history, so its front at {evaluations:,} evaluations is unknown")
-            fronts.append(history.at(evaluations))
-        spent = [None if total is None else min(total, evaluations) for total in self.evaluations]
-        return self.replace(fronts, evaluations=spent)
+        """The runs as last recorded within a budget, with the evaluations that each had then used.
+
+        A run without a history is known only from its end on, and a history of snapshots only from its first.
+        """
+        fronts, spent, histories = [], [], []
+        for label, front, total, history in zip(
+            self.labels, self.given_fronts(), self.evaluations, self.histories, strict=True
+        ):
+            unknown = f"so its front at {evaluations:,} evaluations is unknown"
+            if history is None and (total is None or total > evaluations):
+                raise InputError(f"run {label} has no history, {unknown}")
+            if history is not None:
+                first, last = history.evaluations[[0, -1]].tolist() if len(history.evaluations) else (0, 0)
+                if not history.cumulative and first > evaluations:
+                    raise InputError(f"run {label} was first recorded at {first:,} evaluations, {unknown}")
+                front, history = history.at(evaluations), history.until(evaluations)
+                total = min(evaluations, total or last) if history.cumulative else int(history.evaluations[-1])
+            fronts.append(front)
+            spent.append(total)
+            histories.append(history)
+        runs = self.replace(fronts, evaluations=spent, histories=histories)
+        runs.n_failed = runs.n_infinite()
+        return runs
 
     def packed(self) -> Packed:
         """The runs with every objective minimized."""
         return Packed(orient(self.points, self.maximize), self.offsets)
+
+
+class UndirectedRuns(Runs):
+    """Runs whose directions are not settled yet, so that an infinity of either sign may be a failure."""
+
+    def _without_failures(self, raw: Packed, name: str) -> Packed:
+        return _finite(raw, None, name)
 
 
 RunsLike: TypeAlias = Runs | Iterable[Any]
@@ -224,21 +287,29 @@ def _one_a_run(values: Sequence[Any] | None, default: Sequence[Any], name: str) 
     return tuple(default if values is None else values)
 
 
-def _as_fronts(fronts: Iterable[ArrayLike | None], name: str, width: int | None) -> list[Floats]:
-    single = InputError(f"{name} is a single front, but a sequence of fronts is expected; write one run as [front]")
-    if getattr(fronts, "ndim", None) == 2:
-        raise single
+def _as_fronts(
+    fronts: Iterable[Any], name: str, width: int | None, source: str
+) -> tuple[list[Floats], dict[int, Outcome]]:
+    """Each run's points, and what else is known of the runs that are pymoo's."""
+    single = f"{name} is a single front, but a sequence of fronts is expected; write one run as [front]"
+    if getattr(fronts, "ndim", None) == 2 or is_result(fronts):
+        raise InputError(single)
     if isinstance(fronts, str | bytes | Mapping) or not np.iterable(fronts):
         raise InputError(f"{name} must be a sequence of fronts, not {type(fronts).__name__}")
-    arrays = []
+    arrays, outcomes = [], {}
     for run, front in enumerate(fronts):
         if run == 0 and _is_point(front):
-            raise single
+            raise InputError(single)
+        if type(front) is not np.ndarray and is_result(front):
+            outcomes[run] = outcome_of(front, source, f"{name}[{run}]")
+            front = outcomes[run].points
         arrays.append(as_matrix([] if front is None else front, f"{name}[{run}]", width))
         width = width or arrays[-1].shape[1]
     if not arrays:
         raise InputError(f"{name} has no runs")
-    return [array if len(array) else np.empty((0, width or 0)) for array in arrays]
+    if len(problems := {outcome.problem for outcome in outcomes.values()} - {None}) > 1:
+        raise InputError(f"{name} mixes results on {listed(sorted(map(str, problems)), 3)}; group them by problem")
+    return [array if len(array) else np.empty((0, width or 0)) for array in arrays], outcomes
 
 
 def _is_point(item: Any) -> bool:
@@ -247,11 +318,11 @@ def _is_point(item: Any) -> bool:
     return getattr(item, "ndim", None) == 1 and len(item) > 0
 
 
-def _without_failures(raw: Packed, maximize: Maximize, name: str) -> Packed:
+def _finite(raw: Packed, maximize: Maximize | None, name: str) -> Packed:
     finite = np.isfinite(raw.points)
     if np.count_nonzero(finite) == finite.size:
         return raw
-    invalid = ~finite & (orient(raw.points, maximize) != np.inf)
+    invalid = np.isnan(raw.points) if maximize is None else ~finite & (orient(raw.points, maximize) != np.inf)
     if invalid.any():
         row, column = np.argwhere(invalid)[0]
         run, value = raw.run_of_point()[row], describe_value(raw.points[row, column])

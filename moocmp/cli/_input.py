@@ -1,14 +1,20 @@
 """The options that say what to read, shared by the commands."""
 
-from collections.abc import Callable
+import contextlib
+import csv
+import re
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+from moocmp.errors import InputError
 
 if TYPE_CHECKING:
     from moocmp.study import Study
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+_KEYWORD = re.compile(r"(?<= )(pattern|objectives|maximize|source|decimal)=(?=([^\s;])?)")
 
 
 def input_options(command: Command) -> Command:
@@ -19,15 +25,38 @@ def input_options(command: Command) -> Command:
             click.option("--pattern", help="How paths name runs, as in '{problem}/{algorithm}/run{run}.csv'."),
             click.option("--objectives", metavar="NAMES", help="The objective columns, separated by commas."),
             click.option("--maximize", metavar="NAMES", help="The maximized objectives, or 'all'."),
-            click.option("--source", type=click.Choice(["front", "population", "archive"]), default="front"),
+            click.option(
+                "--source",
+                type=click.Choice(["front", "population", "archive"], case_sensitive=False),
+                default="front",
+                help="Which solutions of a pymoo run count.  [default: front]",
+            ),
+            click.option("--decimal", metavar="MARK", help="'.' or ',', where numbers such as 1,234 leave it open."),
         ]
     ):
         command = option(command)
     return command
 
 
-def read_study(paths: tuple[str, ...], **reading: Any) -> "Study":
-    """Read what the options name. Prints nothing."""
-    import moocmp
+def read_study(paths: Sequence[str], **reading: Any) -> "Study":
+    """Read what the options name. Prints nothing.
 
-    return moocmp.read(*paths)  # type: ignore[attr-defined]
+    ``objectives`` and ``maximize`` are names separated by commas, or whatever :func:`moocmp.read` takes.
+    """
+    from moocmp.io.reading import read
+
+    for option in ("objectives", "maximize"):
+        if isinstance(text := reading.get(option), str):
+            reading[option] = [name.strip() for name in next(csv.reader([text], skipinitialspace=True), [])]
+    with options_as_typed():
+        return read(*paths, **{option: value for option, value in reading.items() if value is not None})
+
+
+@contextlib.contextmanager
+def options_as_typed() -> Iterator[None]:
+    """Make an error that advises a keyword, such as ``pattern='...'``, advise the command's option."""
+    try:
+        yield
+    except InputError as error:
+        message = _KEYWORD.sub(lambda match: f"--{match[1]}{' ' * bool(match[2])}", str(error))
+        raise InputError(message.replace("overwrite=True", "--overwrite")) from None

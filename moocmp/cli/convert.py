@@ -1,0 +1,35 @@
+"""``moocmp convert``: any results, as long tables or as sets."""
+
+from typing import Any
+
+import click
+
+from moocmp.cli._input import input_options, options_as_typed, read_study
+from moocmp.cli._output import say
+
+
+@click.command()
+@input_options
+@click.option("-o", "--output", required=True, metavar="PATH", help="A file such as runs.csv.xz, or a folder.")
+@click.option(
+    "--to",
+    "--format",
+    "kind",
+    type=click.Choice(["table", "sets"], case_sensitive=False),
+    default="table",
+    show_default=True,
+    help="Long tables, or final fronts parted by blank lines for moocore and R.",
+)
+@click.option("--overwrite", is_flag=True, help="Replace files that exist.")
+def command(paths: tuple[str, ...], output: str, kind: str, overwrite: bool, **reading: Any) -> None:
+    """Write the runs under PATH as long tables, or as sets for moocore and R."""
+    from moocmp._text import counted
+    from moocmp.io.writing import write
+
+    study = read_study(paths, **reading)
+    say(study.summary())
+    with options_as_typed():
+        files = write(study, output, format=kind, overwrite=overwrite)
+    say([f"Wrote {files[0]}." if len(files) == 1 else f"Wrote {counted(len(files), 'file')} in {output}."])
+    if study.ref_sets and len(files) == 1:
+        say(["The reference sets are not in it: write to a folder to keep them."])

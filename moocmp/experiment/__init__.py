@@ -1,0 +1,1 @@
+"""Running pymoo. Nothing else imports it."""

@@ -1,0 +1,60 @@
+"""Patterns such as ``{problem}/{algorithm}/run{run}.csv``, which say how paths name runs."""
+
+import os
+import re
+
+from moocmp.errors import InputError
+from moocmp.io._record import File
+
+_FIELDS = {"algorithm": "algorithm", "problem": "problem", "run": "run", "seed": "run", "instance": "problem"}
+_TOKEN = re.compile(r"(\{[^{}]*\}|\*+)")
+_COMPRESSED = re.compile(r"\.(gz|xz|bz2)$")
+_MOST_BLANKS = 5
+
+
+class Pattern:
+    """Matches the last parts of a path. A field or ``*`` stands for any text within one part."""
+
+    def __init__(self, text: str) -> None:
+        if not isinstance(text, str) or not text:
+            raise InputError(f"pattern must be text such as '{{algorithm}}/run{{run}}.csv', not {text!r}")
+        self.text = text
+        template = text.replace("\\", "/").removeprefix("./")
+        if any(len(_TOKEN.findall(part)) > _MOST_BLANKS for part in template.split("/")):
+            raise InputError(f"pattern has more than {_MOST_BLANKS} fields and stars in one name")
+        self._n_parts = template.count("/") + 1
+        self._readings = [
+            (self._compile(template, run, "[^/]+?"), self._compile(template, run, "[^/]+"))
+            for run in ("[0-9]+", "[^/]+")
+        ]
+
+    def _compile(self, template: str, run: str, other: str) -> re.Pattern[str]:
+        pieces, seen = [], set()
+        for index, token in enumerate(_TOKEN.split(template)):
+            if index % 2 == 0:
+                pieces.append(re.escape(token))
+            elif token[0] == "*":
+                pieces.append(other.replace("+", "*"))
+            elif (field := _FIELDS.get(token[1:-1].strip().lower())) is None:
+                raise InputError(f"pattern has the field {token}; it may have {{algorithm}}, {{problem}} and {{run}}")
+            else:
+                body = other if field != "run" or run != "[0-9]+" else f"(?<![0-9]){run}(?![0-9])"
+                pieces.append(f"(?P={field})" if field in seen else f"(?P<{field}>{body})")
+                seen.add(field)
+        return re.compile("".join(pieces))
+
+    def label(self, file: File) -> bool:
+        """Give a file its labels, if it matches. A run is a number wherever it can be."""
+        tail = "/".join(file.path.split(os.sep)[-self._n_parts :])  # noqa: PTH206
+        if not _COMPRESSED.search(self.text):
+            tail = _COMPRESSED.sub("", tail)
+        for shortest, longest in self._readings:
+            if (first := shortest.fullmatch(tail)) and (second := longest.fullmatch(tail)):
+                labels = first.groupdict()
+                if labels != second.groupdict():
+                    field = next(field for field in labels if first[field] != second[field])
+                    both = f"the {field} may be {first[field]!r} or {second[field]!r}"
+                    raise InputError(f"{file.name} matches the pattern in two ways: {both}; spell more of it out")
+                file.algorithm, file.problem, file.run = map(labels.get, ("algorithm", "problem", "run"))
+                return True
+        return False

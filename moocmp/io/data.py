@@ -1,0 +1,152 @@
+"""Whatever users pass as data or as reference sets, in one form."""
+
+from collections.abc import Mapping
+from os import PathLike
+from typing import Any
+
+from moocmp._text import listed
+from moocmp._validation import Floats, as_front
+from moocmp.errors import InputError
+from moocmp.io._assemble import assemble, default_names
+from moocmp.io._columns import order_of
+from moocmp.io._record import Directions, File, Objectives, Reading, Record
+from moocmp.runs import Runs, UndirectedRuns
+from moocmp.study import UNNAMED_PROBLEM, Study
+
+_EXPECTED = "a Study, a DataFrame, a path, {algorithm: runs} or {problem: {algorithm: runs}}"
+
+
+def as_study(data: Any, *, maximize: Directions = None, objectives: Objectives = None, source: str = "front") -> Study:
+    """A study from a ``Study``, a data frame, one or more paths, or nested mappings of runs.
+
+    Runs are a :class:`Runs`, or a sequence of fronts or of pymoo results. The options are those of :func:`read`.
+    """
+    if _is_path(data) or (isinstance(data, list | tuple) and data and all(map(_is_path, data))):
+        from moocmp.io.reading import read
+
+        return read(*([data] if _is_path(data) else data), objectives=objectives, maximize=maximize, source=source)
+    reading = Reading(objectives, maximize, source)
+    if isinstance(data, Study):
+        if source != "front":
+            raise InputError("a Study holds one set of solutions; give source= to read()")
+        return data if maximize is None and objectives is None else _revise(data, reading)
+    if hasattr(data, "columns") and hasattr(data, "iloc"):
+        return _from_frame(data, reading)
+    if not isinstance(data, Mapping):
+        raise InputError(f"data must be {_EXPECTED}, not {type(data).__name__}")
+    return _from_mapping(data, reading)
+
+
+def _is_path(item: Any) -> bool:
+    return isinstance(item, str | PathLike)
+
+
+def _from_frame(frame: Any, reading: Reading) -> Study:
+    from moocmp.io.formats import read_table_runs
+    from moocmp.io.frames import FrameTable
+    from moocmp.io.reading import label
+
+    table = FrameTable(frame)
+    if not len(table):
+        raise InputError(f"{table.name} is empty")
+    records = read_table_runs(table, File("", "algorithm", table.name), reading)
+    return assemble(label([records], reading, patterned=True), reading)
+
+
+def _from_mapping(data: Mapping[Any, Any], reading: Reading) -> Study:
+    nested = [isinstance(value, Mapping) for value in data.values()]
+    if not nested or (any(nested) and not all(nested)):
+        raise InputError(f"data must be {_EXPECTED}, but it {'mixes the last two' if nested else 'is empty'}")
+    records: list[Record] = []
+    made: dict[tuple[str, str], Runs] = {}
+    for problem, groups in _by_name(data if all(nested) else {UNNAMED_PROBLEM: data}, "problems").items():
+        where = "" if problem == UNNAMED_PROBLEM else f"{problem}: "
+        if not groups:
+            raise InputError(f"{where}there are no algorithms")
+        for algorithm, runs in _by_name(groups, "algorithms").items():
+            stated = isinstance(runs, Runs)
+            if stated:
+                made[problem, algorithm] = runs
+            else:
+                runs = UndirectedRuns(runs, source=reading.source, name=f"{where}{algorithm}")
+            records += _records(runs, problem, algorithm, File("", "", f"{where}{algorithm}"), stated)
+    study = assemble(records, reading, sort=False)
+    for (problem, algorithm), runs in made.items():
+        study[problem][algorithm].n_failed += runs.n_failed - runs.n_infinite()
+    return study
+
+
+def _by_name(mapping: Mapping[Any, Any], what: str) -> dict[str, Any]:
+    named = {str(key): value for key, value in mapping.items()}
+    if len(named) < len(mapping) or "" in named:
+        raise InputError(f"the {what} need distinct names, not {listed(map(repr, mapping), 8)}")
+    return named
+
+
+def _records(runs: Runs, problem: str, algorithm: str, file: File, stated: bool) -> list[Record]:
+    width = runs.n_objectives
+    names = runs.objectives if runs.objectives != default_names(width) else None
+    maximize = runs.maximize if stated and width else None
+    if len(set(runs.labels)) < len(runs):
+        raise InputError(f"{file.name} has two runs with the same label")
+    records = [
+        Record(front, file, names, maximize, algorithm, problem, label, total, history)
+        for front, label, total, history in zip(
+            runs.given_fronts(), runs.labels, runs.evaluations, runs.histories, strict=True
+        )
+    ]
+    records[0].n_infeasible = runs.n_infeasible
+    return records
+
+
+def _revise(study: Study, reading: Reading) -> Study:
+    """A study with other objectives or directions."""
+    from moocmp.io.references import runs_of
+
+    reading.failures = dict(study.failures)
+    revised, ref_sets = _from_mapping(study, reading), {}
+    for problem, points in study.ref_sets.items():
+        order = order_of(runs_of(revised, problem).objectives, runs_of(study, problem).objectives)
+        ref_sets[problem] = points if order is None else points[:, order]
+    return Study(revised, ref_sets=ref_sets, skipped=study.skipped, notes=study.notes, failures=study.failures)
+
+
+def as_ref_sets(ref_sets: Any, study: Study) -> dict[str, Floats]:
+    """Reference sets by problem, in the user's units. They add to those of the study, and override them.
+
+    ``ref_sets`` is None, a folder of files named after problems, a mapping of problems to arrays or files or, for a
+    study of one problem, an array or a file.
+    """
+    if ref_sets is None:
+        return dict(study.ref_sets)
+    from moocmp.io._walk import as_path, find_files
+    from moocmp.io.references import match_files, read_reference, runs_of
+
+    given: dict[str, Any]
+    if isinstance(ref_sets, Mapping):
+        given = {problem: value for problem, value in _by_name(ref_sets, "problems").items() if value is not None}
+        for problem in given.keys() - study.keys() - study.failures.keys():
+            raise InputError(f"ref_sets names the problem {problem!r}, but the problems are {listed(study, 8)}")
+    elif _is_path(ref_sets) and (as_path(ref_sets).is_dir() or len(study) > 1):
+        files = [file for found in find_files([ref_sets], None, Reading()) for file in found]
+        given = {problem: file for problem in study if (file := match_files(files, study, problem))}
+        if not given and study.problems == [UNNAMED_PROBLEM] and len(files) == 1:
+            given = {UNNAMED_PROBLEM: files[0]}
+        if not given:
+            raise InputError(f"no reference set in {ref_sets} is named after a problem: {listed(study, 8)}")
+    elif len(study) > 1:
+        raise InputError(f"there are {len(study)} problems, so ref_sets must be a folder or a mapping by problem")
+    else:
+        given = {study.problems[0]: ref_sets}
+    found = dict(study.ref_sets)
+    for problem in (problem for problem in study if problem in given):
+        value, runs = given[problem], runs_of(study, problem)
+        if _is_path(value):
+            value = File(str((path := as_path(value)).parent), path.name, path.name)
+        name = "the reference set" if problem == UNNAMED_PROBLEM else f"the reference set of {problem}"
+        found[problem] = (
+            read_reference(value, runs) if isinstance(value, File) else as_front(value, name, runs.n_objectives)
+        )
+        if not len(found[problem]):
+            raise InputError(f"{name} is empty")
+    return found

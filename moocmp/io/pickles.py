@@ -1,0 +1,140 @@
+"""Pickled pymoo results, algorithms and arrays, alone or in lists and dicts."""
+
+import pickle
+import re
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from moocmp._results import feasible_points, is_result, outcome_of, solutions_in, violations_of
+from moocmp._validation import Floats, as_floats
+from moocmp.errors import InputError
+from moocmp.io._record import File, NoRuns, Origin, Reading, Record
+from moocmp.io._unpickle import StandIn, state_of, unpickle
+from moocmp.runs import History
+
+FAULTS = (pickle.UnpicklingError, ArithmeticError, AttributeError, EOFError, LookupError, RecursionError, TypeError)
+_RUN_KEY = re.compile(r"(?:(?:arr|run|seed|rep|res|result|front|F)[ _\-=]?)?([0-9]+)", re.IGNORECASE)
+_NOT_FRONTS = {"X", "G", "H", "CV", "pf", "ref_dirs"}
+
+
+def read_pickle(data: bytes, file: File, reading: Reading) -> list[Record]:
+    """The runs in a file of pickle, dill or cloudpickle."""
+    try:
+        objects = unpickle(data, file.name)
+        return records_in(objects[0] if len(objects) == 1 else objects, file, reading)
+    except InputError:
+        raise
+    except (*FAULTS, ValueError) as error:
+        raise InputError(f"{file.name} is a corrupt pickle ({type(error).__name__})") from None
+
+
+def records_in(content: Any, file: File, reading: Reading) -> list[Record]:
+    """The runs in nested containers. Beside pymoo's results, arrays are something else, such as indicator values."""
+    leaves = list(_leaves(content, ()))
+    results = [(keys, item) for keys, item in leaves if is_result(item)]
+    beside = {keys[:-1] for keys, _ in results or leaves if keys and not isinstance(keys[-1], str)}
+    if results and (lost := [keys for keys, item in leaves if item is None and keys and keys[:-1] in beside]):
+        raise InputError(f"{file.name} has None among its results, at {'/'.join(map(str, lost[0]))}")
+    digests: dict[int, int] = {}
+    records = []
+    for keys, item in results or leaves:
+        place = "".join([file.name, *(f"[{key!r}]" for key in keys)])
+        if results:
+            record = _result(item, file, reading.source, place, digests)
+        elif item is None and keys and isinstance(keys[-1], str) and not _RUN_KEY.fullmatch(keys[-1]):
+            continue
+        else:
+            values, violations = _solutions(item, place)
+            points = feasible_points(values, violations, values.shape[1], place)
+            record = Record(points, file, n_infeasible=len(values) - len(points))
+        words = [key for key in keys if isinstance(key, str)]
+        numbers = [match[1] for word in words if (match := _RUN_KEY.fullmatch(word))]
+        if numbers and len(words) == len(keys):  # The last number is the run, unless a list holds the runs.
+            record.run = numbers[-1]
+            words.remove(next(word for word in reversed(words) if _RUN_KEY.fullmatch(word)))
+        record.keys = tuple(words)
+        records.append(record)
+    if not records:
+        raise NoRuns(file.name, "no pymoo result and no front")
+    return records
+
+
+def _leaves(item: Any, keys: tuple[str | int, ...]) -> Iterator[tuple[tuple[str | int, ...], Any]]:
+    """Each thing that may be a run, with the keys (as text) and list positions that lead to it."""
+    if item is None or is_result(item) or _is_population(item):
+        yield keys, item
+    elif isinstance(item, np.ndarray):
+        if item.ndim == 3:
+            yield from (((*keys, index), front) for index, front in enumerate(item))
+        elif item.ndim == 2 or (item.ndim == 1 and not (keys and len(item))):
+            yield keys, item
+    elif isinstance(item, dict):
+        if "F" in item and not any(map(is_result, item.values())) and np.ndim(item["F"]) < 3:
+            yield keys, item
+            return
+        for key, value in item.items():
+            parts = [part for part in (key if isinstance(key, tuple) else [key]) if part not in _NOT_FRONTS]
+            if parts:
+                yield from _leaves(value, (*keys, *map(_key_text, parts)))
+    elif isinstance(item, list):
+        if (item and all(map(_is_point, item))) or (not item and keys and isinstance(keys[-1], int)):
+            yield keys, item
+        else:
+            for index, value in enumerate(item):
+                yield from _leaves(value, (*keys, index))
+
+
+def _key_text(key: Any) -> str:
+    key = key._loader.thaw(key) if isinstance(key, StandIn) else key
+    if isinstance(key, str | int | float):
+        return str(key)[:200]
+    return key.__name__ if isinstance(key, type) else type(key).__name__
+
+
+def _is_point(item: Any) -> bool:
+    if isinstance(item, np.ndarray):
+        return item.ndim == 1 and len(item) > 0
+    return isinstance(item, list) and bool(item) and isinstance(item[0], int | float)
+
+
+def _is_population(item: Any) -> bool:
+    return isinstance(item, list) and bool(item) and hasattr(item[0], "_F")
+
+
+def _solutions(item: Any, place: str) -> tuple[Floats, Floats]:
+    if _is_population(item):
+        return solutions_in(item, place)
+    arrays = item if isinstance(item, dict) else {"F": item}
+    values = as_floats([] if arrays["F"] is None else arrays["F"], place)
+    values = np.atleast_2d(values) if values.size or values.ndim == 2 else np.empty((0, 0))
+    if values.ndim != 2 or (len(values) and not values.size):
+        raise InputError(f"{place} must have the shape (points, objectives), not {values.shape}")
+    return values, violations_of(arrays.get("CV"), arrays.get("G"), arrays.get("H"), len(values), place)
+
+
+def _result(item: Any, file: File, source: str, place: str, digests: dict[int, int]) -> Record:
+    outcome = outcome_of(item, source, place)
+    problem = getattr(item, "problem", None)
+    if id(problem) not in digests:
+        digests[id(problem)] = _digest(problem)
+    return Record(
+        outcome.points,
+        file,
+        maximize=(False,) * outcome.points.shape[1] or None,
+        evaluations=outcome.evaluations,
+        history=History.of(outcome.snapshots),
+        n_infeasible=outcome.n_infeasible,
+        origin=Origin(outcome.algorithm or "", outcome.problem, digests[id(problem)], outcome.seed),
+    )
+
+
+def _digest(problem: Any) -> int:
+    """Sums up a problem's arrays, floats and texts. Whole numbers are left out, since many are counters."""
+    digest = 0
+    for name in sorted(map(str, state_of(problem))) if isinstance(problem, StandIn) else ():
+        if isinstance(value := getattr(problem, name, None), np.ndarray | float | str):
+            digest = zlib.crc32(np.asarray(value).tobytes(), digest)
+    return digest

@@ -1,0 +1,49 @@
+"""Points without a header, one a line, where blank or comment lines end a run: PISA, moocore, R's eaf, jMetal."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from moocmp._validation import Floats
+from moocmp.errors import InputError
+from moocmp.io._grid import Grid, scan
+from moocmp.io._record import File, Reading, Record
+
+_NUMBERED = re.compile(rb"0[,;\t]1([,;\t]2([,;\t][0-9]+)*+)?\r*+\n")
+_BARE_ZERO_OR_ONE = re.compile(rb"(?<![^\s,;])[01](?![^\s,;])")
+_SMALL = 2**20
+_COMMA, _SPACE, _HASH = b", #"
+
+
+def read_plain(data: bytes, file: File) -> list[Record] | None:
+    """A short cut for a small file of nothing but plain numbers. None for any other."""
+    if len(data) > _SMALL or _HASH in data or _NUMBERED.match(data):
+        return None
+    values, marks, (end, n_cells, n_rows, n_nans, n_gaps, width) = scan(data, 0, _COMMA if _COMMA in data else _SPACE)
+    if n_nans or width < 1 or end < len(data) or n_gaps == n_rows - 1 > 1:
+        return None
+    points = values[:n_cells].reshape(n_rows, width).copy()
+    return _records(points, marks[3, :n_rows], file) if n_gaps else [Record(points, file)]
+
+
+def read_sets(grid: Grid, file: File, reading: Reading) -> list[Record]:
+    """Every column is an objective. A file without points is one empty run."""
+    points = grid.complete(range(grid.values.shape[1]))
+    if (header := _NUMBERED.match(grid.text)) and not _BARE_ZERO_OR_ONE.search(grid.text, header.end()):
+        titles = tuple(map(str, range(points.shape[1])))
+        wanted = reading.objectives_of(file.problem)
+        if wanted is None:
+            choice = f"objectives={','.join(titles)} if it is a header, or give other names if it is a point"
+            raise InputError(f"{file.name}, line 1 may be pandas' column numbers or a point; say {choice}")
+        if set(wanted) <= set(titles):
+            return [Record(points[1:], file, titles)]
+    records = _records(points, grid.gaps, file)
+    if len(records) == len(points) > 2 and points.shape[1] > 1:
+        reading.note("Blank or # lines make each point of {} a run of its own.", file.name)
+    return records
+
+
+def _records(points: Floats, gaps: np.ndarray, file: File) -> list[Record]:
+    bounds = [0, *(np.flatnonzero(gaps[1:]) + 1).tolist(), len(points)]
+    return [Record(points[start:stop], file) for start, stop in pairwise(bounds)]
