@@ -136,7 +136,8 @@ def sweep_goals(
             place = np.uint64(level)
             y = heights[place]
             goals[written, 0], goals[written, 1] = x, y
-            for word in range(len(prefixes)):
+            masks[0, written] = prefixes[0, place]
+            for word in range(1, len(prefixes)):
                 masks[word, written] = prefixes[word, place]
             written += np.uint64((y < before[place]) & (y < heights[place + np.uint64(1)]))
             before[place] = y

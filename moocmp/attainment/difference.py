@@ -24,7 +24,7 @@ class EAFDifference:
     """
 
     def __init__(self, a: Runs, b: Runs) -> None:
-        self.a, self.b = EAF(a, ()), EAF(b, ())
+        self.a, self.b = EAF(a, []), EAF(b, [])
         self.objectives, self.maximize = a.objectives, a.maximize
         self._runs = a, b
 

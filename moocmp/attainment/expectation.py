@@ -55,7 +55,7 @@ def vorobev(runs: RunsLike, ref_point: ArrayLike, *, maximize: Maximize | None =
     mean = float(hypervolumes(packed, reference, n_jobs).mean())
     if mean == 0:
         raise InputError(f"no point is better than ref_point {ref_point.tolist()} in every objective")
-    attainment = EAF(checked, ())
+    attainment = EAF(checked, [])
 
     def volume(level: int) -> float:
         return hypervolume(attainment.surface(level), ref_point, maximize=checked.maximize)

@@ -15,7 +15,8 @@ from moocmp.attainment.surfaces import surfaces
 from moocmp.errors import InputError
 from moocmp.runs import Runs, RunsLike, as_runs
 
-MOST_CORNERS = 100_000_000
+MOST_CORNERS = 50_000_000
+_MOST_UNASKED = 20_000_000
 
 
 class EAF:
@@ -26,11 +27,14 @@ class EAF:
         objectives, maximize: each objective's name and direction.
     """
 
-    def __init__(self, runs: Runs, levels: Iterable[int]) -> None:
+    def __init__(self, runs: Runs, levels: list[int] | None) -> None:
         self.n_runs, self.objectives, self.maximize = len(runs), runs.objectives, runs.maximize
         self._packed = runs.packed()
         self._surfaces: dict[int, Floats] = {}
-        self._compute(list(levels))
+        if levels is not None:
+            self._compute(levels)
+        elif runs.n_objectives <= 3:
+            self._store(list(range(1, self.n_runs + 1)), _MOST_UNASKED)
 
     def __repr__(self) -> str:
         return f"<EAF of {counted(self.n_runs, 'run')} in {self.objectives}>"
@@ -75,15 +79,20 @@ class EAF:
             return
         if len(self.objectives) > 3:
             raise InputError(f"attainment surfaces need at most 3 objectives, not {len(self.objectives)}; use .at()")
+        if not self._store(levels, MOST_CORNERS):
+            raise InputError(f"the surfaces asked for have over {MOST_CORNERS:,} corners; ask for fewer, or use .at()")
+
+    def _store(self, levels: list[int], most: int) -> bool:
         wanted = np.zeros(self.n_runs + 1, bool)
         wanted[levels] = True
-        found = surfaces(self._packed, wanted, MOST_CORNERS)
+        found = surfaces(self._packed, wanted, most)
         if found is None:
-            raise InputError(f"these surfaces have over {MOST_CORNERS:,} corners; ask for fewer with levels=[...]")
+            return False
         flipped = any(self.maximize)
         for level in levels:
             corners = self._surfaces[level] = orient(found[level], self.maximize) if flipped else found[level]
             corners.setflags(write=False)
+        return True
 
 
 def eaf(runs: RunsLike, levels: Iterable[int] | None = None, *, maximize: Maximize | None = None) -> EAF:
@@ -93,12 +102,12 @@ def eaf(runs: RunsLike, levels: Iterable[int] | None = None, *, maximize: Maximi
     3 objectives; ``.at(goals)`` works in any number. An empty run attains nothing, and counts among the runs.
 
     For n points in r runs, 2 objectives take O(n log n + n r) time. In 3 objectives the time follows the number of
-    corners of all levels. Memory is needed only for the levels asked for, at most 100 million corners.
+    corners of all levels. Memory is needed only for the levels asked for, at most 50 million corners.
 
     Args:
         runs: a sequence of fronts.
-        levels: the levels to compute now, from 1 to the number of runs; all by default. With ``[]``, each is
-            computed when it is first used.
+        levels: the levels to compute now, from 1 to the number of runs; any other is computed when it is first
+            used. By default all are computed now, unless they have over 20 million corners.
         maximize: one flag, or one an objective; by default that of a :class:`Runs`, else False.
 
     >>> attainment = eaf([[[1, 4], [3, 2]], [[2, 3]]])
@@ -109,7 +118,7 @@ def eaf(runs: RunsLike, levels: Iterable[int] | None = None, *, maximize: Maximi
     """
     checked = as_runs(runs, maximize)
     if levels is None:
-        return EAF(checked, range(1, len(checked) + 1) if checked.n_objectives <= 3 else ())
+        return EAF(checked, None)
     if not np.iterable(levels):
         raise InputError(f"levels must be a list of whole numbers, such as [1, {len(checked)}], not {levels!r}")
     return EAF(checked, [as_count(level, "each level", most=len(checked)) for level in levels])

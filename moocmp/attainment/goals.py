@@ -8,7 +8,7 @@ import numpy as np
 
 from moocmp._kernels.eaf_plane import sweep_goals
 from moocmp._validation import Floats, Integers
-from moocmp.attainment.masks import Ranks, attaining_sets, n_words, rank_goals, ranked, set_sizes
+from moocmp.attainment.masks import Ranks, attaining_sets, n_words, rank_goals, ranked, scores, set_sizes
 from moocmp.attainment.surfaces import by_first_objective, surfaces, sweep_state
 from moocmp.runs import Packed
 
@@ -76,6 +76,15 @@ def pooled_goals(pool: Packed, most_exact: int, n_sampled: int, seed: int, n_job
             return Goals(list(_level_batches(levels, ranks, pool.offsets, values, n_jobs)), True)
     goals = _sampled_goals(ranks, n_sampled, np.random.default_rng([seed, 1]))
     return Goals([_ranked_batch(attaining_sets(ranks, pool.offsets, goals, n_jobs), goals, values)], False)
+
+
+def largest_scores(goals: Goals, in_a: Integers, m: int, n: int) -> dict[int, int]:
+    """m n times the largest difference in favor of a, under the key 1, and in favor of b, under -1."""
+    highest = lowest = 0
+    for batch in goals.batches:
+        found = scores(batch.masks, in_a, m, n)
+        highest, lowest = int(found.max(initial=highest)), int(found.min(initial=lowest))
+    return {1: highest, -1: -lowest}
 
 
 def _batch(masks: Integers, goals: Floats) -> Batch:

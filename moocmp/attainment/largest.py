@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from moocmp._parallel import thread_map
 from moocmp._validation import Floats, Maximize, Seed, as_choice, as_point, as_seed, orient
 from moocmp.attainment.difference import difference_rectangles
-from moocmp.attainment.goals import MOST_EXACT_GOALS, SAMPLED_GOALS, canonical_pool, pooled_goals
-from moocmp.attainment.masks import as_mask, scores
+from moocmp.attainment.goals import MOST_EXACT_GOALS, SAMPLED_GOALS, canonical_pool, largest_scores, pooled_goals
+from moocmp.attainment.masks import as_mask
 from moocmp.dominance.points import minimal_fronts
 from moocmp.errors import InputError
 from moocmp.runs import Packed, Runs, RunsLike, as_groups
@@ -83,9 +83,8 @@ def largest_eaf_difference(
 def _height(a: Packed, b: Packed, seed: int) -> tuple[float, bool]:
     m, n = a.n_runs, b.n_runs
     pool, order = canonical_pool(Packed.join(a, b), paired=False)
-    goals, in_a = pooled_goals(pool, MOST_EXACT_GOALS, SAMPLED_GOALS, seed, 1), as_mask(order < m)
-    largest = max((int(abs(scores(batch.masks, in_a, m, n)).max(initial=0)) for batch in goals.batches), default=0)
-    return largest / (m * n), goals.exact
+    goals = pooled_goals(pool, MOST_EXACT_GOALS, SAMPLED_GOALS, seed, 1)
+    return max(largest_scores(goals, as_mask(order < m), m, n).values()) / (m * n), goals.exact
 
 
 def _area(a: Packed, b: Packed, reference: Floats) -> float:

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from moocmp._kernels.attained import BLOCK, WORDS, mark_attained
 from moocmp._kernels.byte_rows import aligned_zeros
+from moocmp._kernels.run_sets import add_members
 from moocmp._parallel import map_ranges
 from moocmp._validation import Booleans, Floats, Integers
 from moocmp.runs import Packed
@@ -20,15 +21,24 @@ def n_words(n_runs: int) -> int:
 
 
 def as_mask(members: Booleans) -> Integers:
-    """One set of runs, as a column."""
+    """The words of one set of runs."""
     padded = np.zeros(64 * n_words(len(members)), bool)
     padded[: len(members)] = members
-    return np.packbits(padded, bitorder="little").view("<i8").astype(np.int64)[:, None]
+    return np.packbits(padded, bitorder="little").view("<i8").astype(np.int64)
 
 
-def set_sizes(masks: Integers) -> NDArray[np.int32]:
+def scores(masks: Integers, in_a: Integers, m: int, n: int) -> NDArray[np.int32]:
+    """m n times the difference at each goal, where ``in_a`` is the set of a's m runs and b has the other n."""
+    sums = np.zeros(masks.shape[1], np.int32)
+    add_members(masks, in_a, n, -m, sums)
+    return sums
+
+
+def set_sizes(masks: Integers) -> NDArray[np.uint32]:
     """The number of runs in each set."""
-    return np.bitwise_count(masks.view(np.uint64)).sum(axis=0, dtype=np.int32)
+    sums = np.zeros(masks.shape[1], np.int32)
+    add_members(masks, np.zeros(len(masks), np.int64), 0, 1, sums)
+    return sums.view(np.uint32)
 
 
 def ranked(points: Floats) -> tuple[Ranks, list[Floats]]:
@@ -75,8 +85,3 @@ def count_attaining(packed: Packed, goals: Floats, n_jobs: int) -> Integers:
 
     map_ranges(count, len(goals), step, n_jobs)
     return counts
-
-
-def scores(masks: Integers, in_a: Integers, m: int, n: int) -> NDArray[np.int32]:
-    """m n times the difference at each goal, where ``in_a`` is the set of a's m runs and b has the other n."""
-    return (m + n) * set_sizes(masks & in_a) - m * set_sizes(masks)

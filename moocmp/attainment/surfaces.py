@@ -1,20 +1,18 @@
 """The corners of the attainment surfaces of packed runs, in up to three objectives."""
 
-from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from moocmp._kernels.eaf_plane import sweep_surfaces
-from moocmp._kernels.eaf_space import Space, sweep_space
+from moocmp._kernels.eaf_space import new_space, place_corners, sweep_space
 from moocmp._validation import Booleans, Floats, Integers
+from moocmp.attainment.masks import ranked
 from moocmp.dominance.points import nondominated_mask
 from moocmp.runs import Packed
 
 _WORK_A_CALL = 2**25
-
-# Given the next free row of each level and an output array, a sweep advances in pieces and yields after each.
-Sweep = Callable[[Integers, Floats], Iterator[None]]
+_LOG_ROWS = 2**16
 
 
 def by_first_objective(packed: Packed) -> tuple[Floats, Integers]:
@@ -38,57 +36,61 @@ def points_a_call(n_runs: int) -> int:
 def surfaces(packed: Packed, wanted: Booleans, most: int) -> list[Floats] | None:
     """Item k holds the minimal goals that k runs attain if ``wanted[k]``, and is empty otherwise.
 
-    Returns None, without storing any, if there are more than ``most`` corners in all.
+    Returns None if there are more than ``most`` corners in all.
     """
     if packed.n_objectives == 1:
         bests = np.sort([-np.inf, *(front.min(initial=np.inf) for front in packed.fronts())])[:, None]
         return [best[None][: int(asked and np.isfinite(best[0]))] for best, asked in zip(bests, wanted, strict=True)]
-    sweep = _plane_sweep(packed, wanted) if packed.n_objectives == 2 else _space_sweep(packed, wanted)
-    counts = np.zeros(packed.n_runs + 2, np.int64)
-    for _ in sweep(counts[1:], np.empty((0, packed.n_objectives))):
-        if counts.sum() > most:
-            return None
-    starts = counts.cumsum()
-    corners = np.empty((starts[-1], packed.n_objectives))
-    for _ in sweep(starts.copy(), corners):
-        pass
-    levels = [corners[start:stop] for start, stop in pairwise(starts.tolist())]
-    return levels if packed.n_objectives == 2 else _without_covered(levels, packed)
+    return (_plane_surfaces if packed.n_objectives == 2 else _space_surfaces)(packed, wanted, most)
 
 
-def _plane_sweep(packed: Packed, wanted: Booleans) -> Sweep:
+def _split(corners: Floats, starts: Integers) -> list[Floats]:
+    return [corners[start:stop] for start, stop in pairwise(starts.tolist())]
+
+
+def _plane_surfaces(packed: Packed, wanted: Booleans, most: int) -> list[Floats] | None:
     points, runs = by_first_objective(packed)
     step = points_a_call(packed.n_runs)
 
-    def sweep(ends: Integers, out: Floats) -> Iterator[None]:
+    def sweep(ends: Integers, out: Floats) -> None:
         state = sweep_state(packed.n_runs, 3)
         for start in range(0, len(points), step):
             sweep_surfaces(points, runs, start, min(start + step, len(points)), state, wanted, ends, out)
-            yield
+            if start + step < len(points) and len(out) == 0 and ends.sum() > most:
+                return
 
-    return sweep
-
-
-def _space_sweep(packed: Packed, wanted: Booleans) -> Sweep:
-    points, runs = by_first_objective(packed)
-    entering = np.lexsort((points[:, 1], points[:, 0], points[:, 2]))
-    step = max(1, min(256, points_a_call(packed.n_runs) // (4 * packed.n_runs)))
-
-    def sweep(ends: Integers, out: Floats) -> Iterator[None]:
-        stairs, active = np.empty(len(points), np.int64), np.zeros(len(points) // 64 + 1, np.int64)
-        tops, state = packed.offsets[:-1].copy(), sweep_state(packed.n_runs, 3)
-        space = Space(points, runs, packed.offsets, stairs, tops, active, state)
-        for start in range(0, len(points), step):
-            sweep_space(space, entering[start : start + step], wanted, ends, out)
-            yield
-
-    return sweep
+    counts = np.zeros(packed.n_runs + 2, np.int64)
+    sweep(counts[1:], np.empty((0, 2)))
+    starts = counts.cumsum()
+    if starts[-1] > most:
+        return None
+    corners = np.empty((starts[-1], 2))
+    sweep(starts.copy(), corners)
+    return _split(corners, starts)
 
 
-def _without_covered(levels: list[Floats], packed: Packed) -> list[Floats]:
+def _space_surfaces(packed: Packed, wanted: Booleans, most: int) -> list[Floats] | None:
+    ranks, (xs, ys, zs) = ranked(packed.points)
+    space = new_space(ranks, packed.offsets)
+    n_points, step = len(packed.points), max(1, min(4096, points_a_call(packed.n_runs) // (8 * packed.n_runs)))
+    counts, logs = np.zeros(packed.n_runs + 2, np.int64), []
+    start, capacity = 0, _LOG_ROWS
+    while start < n_points:
+        log = np.empty((capacity, 4), np.uint32)
+        reached, written = sweep_space(space, start, min(start + step, n_points), wanted, counts[1:], log)
+        if counts.sum() > most:
+            return None
+        logs.append(log[:written] if 2 * written > capacity or reached == n_points else log[:written].copy())
+        start, capacity = reached, capacity * 2 if reached == start else capacity
+    starts = counts.cumsum()
+    corners, ends = np.empty((starts[-1], 3)), starts.copy()
+    for log in logs:
+        place_corners(log, xs, ys, zs, ends, corners)
+    return _without_covered(_split(corners, starts), zs[np.bincount(ranks[2])[1:] > 1])
+
+
+def _without_covered(levels: list[Floats], tied: Floats) -> list[Floats]:
     """Drop the corners that a later point with the same third objective made obsolete."""
-    heights = np.sort(packed.points[:, 2])
-    tied = np.unique(heights[1:][heights[1:] == heights[:-1]])
     if len(tied) == 0:
         return levels
     kept = []

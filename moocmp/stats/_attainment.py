@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from moocmp._parallel import thread_map, worker_count
 from moocmp._text import counted
 from moocmp._validation import Floats, Maximize, Seed, as_alpha, as_choice, as_count, as_seed, orient
-from moocmp.attainment.goals import MOST_EXACT_GOALS, SAMPLED_GOALS, Goals, canonical_pool, pooled_goals
+from moocmp.attainment.goals import MOST_EXACT_GOALS, SAMPLED_GOALS, Goals, canonical_pool, largest_scores, pooled_goals
 from moocmp.attainment.joint import goal_pairs
 from moocmp.attainment.masks import as_mask, scores
 from moocmp.dominance.points import minimal_fronts
@@ -161,7 +161,6 @@ def _test(runs: Packed, m: int, plan: _Plan) -> EAFTestResult:
         raise InputError(f"the attainment test takes at most {MOST_RUNS:,} runs, not {runs.n_runs:,}")
     pool, order = canonical_pool(runs, plan.paired)
     goals, all_pairs = pooled_goals(pool, plan.most_exact, plan.n_sampled, plan.seed, plan.n_jobs), True
-    single = isinstance(goals.batches, list) and len(goals.batches) == 1
     if plan.order == 2:
         goals, all_pairs = goal_pairs(goals, plan.seed)
     in_a, signs = as_mask(order < m), _SIGNS[plan.alternative]
@@ -170,13 +169,10 @@ def _test(runs: Packed, m: int, plan: _Plan) -> EAFTestResult:
     marks_a = m < n or (m == n and plan.alternative != "less")
     draws = relabelings(min(m, n), max(m, n), plan.n_resamples, plan.seed, plan.paired)
     marked_signs = signs if marks_a else tuple(-sign for sign in signs)
-    null = NullMaxima(draws, min(m, n), marked_signs, plan.alpha, may_stop=plan.brief and single)
-    largest = {1: 0, -1: 0}
+    largest = largest_scores(goals, in_a, m, n)
+    null = NullMaxima(draws, min(m, n), marked_signs, max(largest[sign] for sign in signs), plan.alpha, plan.brief)
     for batch in goals.batches:
-        found = scores(batch.masks, in_a, m, n)
-        largest = {1: int(found.max(initial=largest[1])), -1: -int(found.min(initial=-largest[-1]))}
-        null.observed = max(largest[sign] for sign in signs)
-        null.add(batch.masks, plan.n_jobs)
+        null.add(batch.masks, pool.n_objectives == 2, plan.n_jobs)
     pvalue, threshold, stopped = null.outcome()
 
     winners = tuple(sign for sign in signs if largest[sign] > threshold)

@@ -1,15 +1,18 @@
 """Relabelings of pooled runs, shared by the permutation tests."""
 
 import functools
-import itertools
 import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from moocmp.errors import InputError
+
 ALTERNATIVES = ("two-sided", "greater", "less")
 MOST_RESAMPLES = 10_000_000
+_MOST_MARKS = 2**31
+_DRAWS_AT_ONCE = 2**15
 
 
 class Relabelings(NamedTuple):
@@ -34,21 +37,49 @@ def relabelings(m: int, n: int, n_resamples: int, seed: int, paired: bool = Fals
 
     With ``paired``, run i can only trade places with run m + i.
     """
-    rng = np.random.default_rng(seed)
+    every = 2**m if paired else math.comb(m + n, m)
+    columns = min(every, n_resamples + 1)
+    if (m + n) * columns > _MOST_MARKS:
+        raise InputError(f"{m + n:,} runs allow {_MOST_MARKS // (m + n) - 1:,} resamples at most, not {n_resamples:,}")
+    marks = np.empty((m + n, columns), dtype=np.uint8)
     if paired:
-        exact = 2**m <= n_resamples + 1
-        swaps = np.arange(2**m) >> np.arange(m)[:, None] & 1 if exact else rng.integers(2, size=(m, n_resamples + 1))
-        swaps[:, 0] = 0
-        return Relabelings(np.vstack([1 - swaps, swaps]).astype(np.uint8), exact)
-    if math.comb(m + n, m) <= n_resamples + 1:
-        subsets = np.array(list(itertools.combinations(range(m + n), m)))
-        marks = np.zeros((m + n, len(subsets)), dtype=np.uint8)
-        marks[subsets, np.arange(len(subsets))[:, None]] = 1
-        return Relabelings(marks, True)
-    marks = np.empty((m + n, n_resamples + 1), dtype=np.uint8)
-    wanted = np.full(n_resamples + 1, m)
-    for run in range(m + n):
-        marks[run] = rng.integers(m + n - run, size=n_resamples + 1) < wanted
-        wanted -= marks[run]
-    marks[:, 0] = np.arange(m + n) < m
-    return Relabelings(marks, False)
+        if every == columns:
+            for run in range(m):
+                marks[m + run] = np.arange(columns) >> run & 1
+        else:
+            marks[m:] = np.random.default_rng(seed).integers(2, size=(m, columns), dtype=bool)
+        marks[m:, 0] = 0
+        np.subtract(1, marks[m:], out=marks[:m])
+    elif every == columns:
+        _enumerate_subsets(m, marks)
+    else:
+        _draw_subsets(m, seed, marks)
+        marks[:, 0] = np.arange(m + n) < m
+    return Relabelings(marks, every == columns)
+
+
+def _enumerate_subsets(size: int, marks: NDArray[np.uint8]) -> None:
+    """Column j becomes the j-th subset in lexicographic order."""
+    n_runs, columns = marks.shape
+    place, wanted = np.arange(columns), np.full(columns, size)
+    for run in range(n_runs):
+        later, fewest = n_runs - run - 1, max(1, size - run)
+        with_run = np.zeros(size + 1, np.int64)
+        for count in range(fewest, min(size, later + 1) + 1):
+            with_run[count] = math.comb(later, count - 1)
+        passed = with_run[wanted]
+        marks[run] = taken = place < passed
+        place -= passed * ~taken
+        wanted -= taken
+
+
+def _draw_subsets(size: int, seed: int, marks: NDArray[np.uint8]) -> None:
+    from moocmp._kernels.relabel import select_members  # Tests that never resample need no Numba.
+
+    n_runs, columns = marks.shape
+    bits, wanted = np.random.SFC64(seed), np.full(columns, size, np.uint32)
+    step = max(1, _DRAWS_AT_ONCE // columns)
+    for run in range(0, n_runs, step):
+        rows = marks[run : run + step]
+        draws = bits.random_raw((rows.size + 1) // 2).view(np.uint32)[: rows.size]
+        select_members(draws.reshape(rows.shape), n_runs - run, wanted, rows)

@@ -99,6 +99,23 @@ def test_resampling_equals_the_definition(m, n, width, shift):
     assert_sides_follow_the_threshold(result, a, b, 0.05)
 
 
+@pytest.mark.parametrize("alternative", OPPOSITE)
+@pytest.mark.parametrize(("m", "n"), [(1, 2), (5, 6), (15, 15), (8, 25), (33, 40)])
+def test_screening_by_pilots_changes_nothing(monkeypatch, m, n, alternative):
+    rng = np.random.default_rng([m, n])
+    for shift, decimals, words in [(0, 9, 10**6), (0.03, 9, 700), (0.1, 9, 10**6), (0.03, 2, 10**6), (0, 2, 300)]:
+        runs = [np.round(run, decimals) for run in noisy_runs(rng, m, 2) + noisy_runs(rng, n, 2, shift=shift)]
+        monkeypatch.setattr(goals_module, "_WORDS_A_BATCH", words)
+        results = []
+        for sets_to_screen in (0, 10**9):
+            monkeypatch.setattr(_attainment_null, "_SETS_TO_SCREEN", sets_to_screen)
+            options = {"n_resamples": 1999, "alpha": 0.02}
+            groups = [minimal(runs[:m]), minimal(runs[m:])]
+            brief = pairwise_eaf_tests(groups, [(0, 1)], seed=1, paired=False, n_jobs=1, **options)
+            results.append((eaf_test(runs[:m], runs[m:], alternative=alternative, **options), brief))
+        assert results[0] == results[1]
+
+
 @pytest.mark.parametrize("width", [2, 3])
 @pytest.mark.parametrize("order", [1, 2])
 def test_batches_and_threads_change_nothing(monkeypatch, width, order):

@@ -44,6 +44,7 @@ def test_surfaces_equal_moocore_in_three_objectives():
 @pytest.mark.parametrize("width", [2, 3])
 def test_chosen_levels_and_interrupted_sweeps_give_the_same_surfaces(monkeypatch, width):
     monkeypatch.setattr(surfaces, "_WORK_A_CALL", 20)
+    monkeypatch.setattr(surfaces, "_LOG_ROWS", 1)
     runs = naive.tied_runs(np.random.default_rng(1), 9, width, side=12, most=12)
     attainment, expected = moocmp.eaf(runs, [2, 7]), naive.surfaces(runs)
     for k in (2, 7, 4):
@@ -156,9 +157,11 @@ def test_bad_input(call, message):
         call()
 
 
-def test_too_many_corners_are_refused_but_one_level_is_not(monkeypatch):
+@pytest.mark.parametrize("rest", [[], [0]])
+def test_too_many_corners_are_computed_a_level_at_a_time_or_refused(monkeypatch, rest):
     monkeypatch.setattr(function, "MOST_CORNERS", 3)
-    runs = [[[0, 3], [3, 0]], [[1, 2], [2, 1]]]
-    with pytest.raises(moocmp.InputError, match="levels="):
-        moocmp.eaf(runs)
-    assert moocmp.eaf(runs, [2]).surface(2).tolist() == [[1, 3], [3, 1]]
+    monkeypatch.setattr(function, "_MOST_UNASKED", 3)
+    runs = [[[0, 3, *rest]], [[1, 2, *rest]], [[2, 1, *rest]]]
+    with pytest.raises(moocmp.InputError, match="ask for fewer"):
+        moocmp.eaf(runs, [1, 2, 3])
+    assert moocmp.eaf(runs).surface(3).tolist() == [[2, 3, *rest]]
