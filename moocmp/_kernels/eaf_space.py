@@ -46,7 +46,7 @@ def new_space(ranks: Array, offsets: Array) -> Space:
 
 
 @kernel(role="inline")
-def _last_step(points: Array, stairs: Array, low: np.uint64, top: np.uint64, span: int, x: int) -> np.uint64:
+def _last_step(points: Array, stairs: Array, low: np.uint64, top: np.uint64, span: np.int64, x: int) -> np.uint64:
     """The last step of a staircase at or left of x. No branch depends on the data; no staircase exceeds 2 span."""
     while span:
         probe = min(low + np.uint64(span), top - _ONE)
@@ -56,7 +56,7 @@ def _last_step(points: Array, stairs: Array, low: np.uint64, top: np.uint64, spa
 
 
 @kernel(role="inline")
-def _open_window(space: Space, new: int, ceiling: int, span: int) -> int:
+def _open_window(space: Space, new: np.int64, ceiling: int, span: np.int64) -> np.int64:
     """Set the heights at the new point's x, and return how many lie below the ceiling."""
     points, _, offsets, stairs, tops, _, state = space
     best, heights, before = state[0], state[1], state[2]
@@ -84,7 +84,9 @@ def _open_window(space: Space, new: int, ceiling: int, span: int) -> int:
 
 
 @kernel(role="inner")
-def _sweep_window(space: Space, new: int, ceiling: int, span: int, wanted: Array, log: Array, written: int) -> int:
+def _sweep_window(
+    space: Space, new: np.int64, ceiling: int, span: np.int64, wanted: Array, log: Array, written: np.int64
+) -> np.int64:
     """Log the corners that a point makes, and return the length of the log, or -1 if it may overflow.
 
     ``ceiling`` is the height of the point's own staircase, which falls with x. Heights below the point count as its
@@ -104,7 +106,7 @@ def _sweep_window(space: Space, new: int, ceiling: int, span: int, wanted: Array
         bits &= bits - 1
         if points[point, 0] > x:
             if np.int64(row) + len(heights) > len(log):
-                return -1
+                return np.int64(-1)
             while lowest <= highest:
                 y = heights[lowest]
                 log[row, 0], log[row, 1], log[row, 2], log[row, 3] = x, y, z, lowest
@@ -130,7 +132,7 @@ def _sweep_window(space: Space, new: int, ceiling: int, span: int, wanted: Array
 
 
 @kernel
-def sweep_space(space: Space, start: int, stop: int, wanted: Array, counts: Array, log: Array) -> tuple[int, int]:
+def sweep_space(space: Space, start: int, stop: int, wanted: Array, counts: Array, log: Array) -> tuple[int, np.int64]:
     """Log the corners of the wanted levels as x, y, z and level, and add their numbers to ``counts``.
 
     Stops when the log may overflow, and returns the next point and the log's length. Where points share a z, a
@@ -152,9 +154,9 @@ def sweep_space(space: Space, start: int, stop: int, wanted: Array, counts: Arra
         length = _sweep_window(space, new, ceiling, span, wanted, log, written)
         if length < 0:
             return index, written
-        for row in range(written, length):
-            counts[log[np.uint64(row), 3]] += 1
-        written = length
+        while written < length:
+            counts[log[np.uint64(written), 3]] += 1
+            written += 1
         end = step = step + (points[stairs[step], 0] < x)
         while end < top and points[stairs[end], 1] >= y:
             active[stairs[end] >> 6] ^= 1 << (stairs[end] & 63)

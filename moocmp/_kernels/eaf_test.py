@@ -14,7 +14,7 @@ from moocmp._kernels.jit import kernel
 
 
 @kernel(role="inner")
-def _write_steps(sets: Array, start: int, size: int, steps: Array) -> tuple[int, int]:
+def _write_steps(sets: Array, start: np.int64, size: int, steps: Array) -> tuple[np.int64, int]:
     """Spell out the route from the empty set while ``steps`` has room. Returns the next set and the steps written.
 
     A step is: entering run + 1, leaving run + 1 or 0, and whether it arrives at a set.

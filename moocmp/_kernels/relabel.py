@@ -10,11 +10,12 @@ from moocmp._kernels.jit import kernel
 def select_members(draws: Array, remaining: int, wanted: Array, marks: Array) -> None:
     """Decide the next members: each is marked with probability (marks still wanted) / (members remaining).
 
-    ``draws`` and ``marks`` have a row for each member and a column for each subset. Draws have 32 random bits.
+    ``draws`` and ``marks`` have a row for each member and a column for each subset. 31 bits of each draw are used,
+    and the unit of probability is rounded up, so that a probability of 1 is certain.
     """
     for member in range(len(marks)):
-        choices = np.uint64(np.uint32(remaining - member))
+        unit = np.uint32((2**31 - 1) // (remaining - member) + 1)
         for subset in range(len(wanted)):
-            taken = np.uint32(np.uint64(draws[member, subset]) * choices >> np.uint64(32)) < wanted[subset]
+            taken = np.uint32(draws[member, subset] >> 1) < np.uint32(wanted[subset] * unit)
             marks[member, subset] = taken
             wanted[subset] -= taken

@@ -45,8 +45,8 @@ def sort_sets(masks: Array, sizes: Array, nested: Array, starts: Array, sets: Ar
     """Sort by the key ``2 * size + nested``, stably. ``starts`` comes as zeros, and leaves with each key's start."""
     for goal in range(len(sizes)):
         starts[2 * sizes[goal] + nested[goal] + 2] += 1
-    for key in range(1, len(starts)):
-        starts[key] += starts[key - 1]
+    for later in range(1, len(starts)):
+        starts[later] += starts[later - 1]
     for goal in range(len(sizes)):
         key = np.uint64(2 * sizes[goal] + nested[goal] + 1)
         row = np.uint64(starts[key])
@@ -57,7 +57,7 @@ def sort_sets(masks: Array, sizes: Array, nested: Array, starts: Array, sets: Ar
 
 
 @kernel(role="inline")
-def _distance(sets: Array, first: int, second: int) -> int:
+def _distance(sets: Array, first: int, second: int | np.int64) -> int:
     total = popcount(sets[np.uint64(first), 0] ^ sets[np.uint64(second), 0])
     word = sets.shape[1] - 1
     while word:
@@ -67,7 +67,7 @@ def _distance(sets: Array, first: int, second: int) -> int:
 
 
 @kernel(role="inline")
-def _drop_repeats(sets: Array, slots: Array) -> int:
+def _drop_repeats(sets: Array, slots: Array) -> np.int64:
     """Move the first copy of each set to the front. ``slots`` is a hash table of zeros, a power of two long."""
     kept, shift = np.int64(0), np.uint64(leading_zeros(len(slots) - 1))
     for row in range(len(sets)):
@@ -85,7 +85,7 @@ def _drop_repeats(sets: Array, slots: Array) -> int:
 
 
 @kernel
-def plan_route(sets: Array, slots: Array) -> int:
+def plan_route(sets: Array, slots: Array) -> np.int64:
     """Put the distinct sets, all of one size, at the front, each near the one before. Returns their number."""
     kept = _drop_repeats(sets, slots)
     for row in range(1, kept):

@@ -13,7 +13,6 @@ from moocmp.attainment.surfaces import by_first_objective, surfaces, sweep_state
 from moocmp.runs import Packed
 
 MOST_EXACT_GOALS = 5_000_000
-SAMPLED_GOALS = 100_000
 _WORDS_A_BATCH = 2**20
 
 
@@ -46,6 +45,11 @@ def canonical_pool(runs: Packed, paired: bool) -> tuple[Packed, Integers]:
     else:
         order = np.array(sorted(range(runs.n_runs), key=keys.__getitem__))
     return runs.take(order.tolist()), order
+
+
+def goals_to_sample(n_runs: int) -> int:
+    """The default. Among few runs, more goals cost power: under any labeling some goal then separates the groups."""
+    return 100_000 if n_runs >= 30 else 10_000
 
 
 def pooled_goals(pool: Packed, most_exact: int, n_sampled: int, seed: int, n_jobs: int) -> Goals:
@@ -115,8 +119,24 @@ def _level_batches(
 
 
 def _sampled_goals(ranks: Ranks, count: int, rng: np.random.Generator) -> Ranks:
-    chosen = rng.integers(ranks.shape[1], size=(2, count))
-    return np.maximum(ranks.take(chosen[0], axis=1), ranks.take(chosen[1], axis=1))
+    """Goals around random pooled points, in ranks, so that no rescaling changes them.
+
+    Each starts as the join of 2 to 4 points: their worst value in every objective. Nearly all dense fronts attain
+    a join, so two thirds are pulled back toward their first point. A quarter of those leave some objectives free,
+    which shows how far the fronts extend.
+    """
+    chosen = rng.integers(ranks.shape[1], size=(4, count))
+    chosen[2, ::3], chosen[3, ::3], chosen[3, 1::3] = chosen[0, ::3], chosen[0, ::3], chosen[0, 1::3]
+    first = ranks.take(chosen[0], axis=1)
+    goals = np.maximum(first, ranks.take(chosen[1], axis=1))
+    for others in chosen[2:]:
+        np.maximum(goals, ranks.take(others, axis=1), out=goals)
+    pulled, freed = slice(2 * count // 3), slice(count // 6)
+    share = rng.random(pulled.stop) ** 2
+    goals[:, pulled] = first[:, pulled] + ((goals[:, pulled] - first[:, pulled]) * share).astype(np.uint32)
+    free = rng.random((len(ranks), freed.stop)) < rng.random(freed.stop)
+    goals[:, freed] = np.where(free, ranks.max(axis=1, keepdims=True), goals[:, freed])
+    return goals
 
 
 class _PlaneCorners:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from moocmp._parallel import thread_map
 from moocmp._validation import Floats, Maximize, Seed, as_choice, as_point, as_seed, orient
 from moocmp.attainment.difference import difference_rectangles
-from moocmp.attainment.goals import MOST_EXACT_GOALS, SAMPLED_GOALS, canonical_pool, largest_scores, pooled_goals
+from moocmp.attainment.goals import MOST_EXACT_GOALS, canonical_pool, goals_to_sample, largest_scores, pooled_goals
 from moocmp.attainment.masks import as_mask
 from moocmp.dominance.points import minimal_fronts
 from moocmp.errors import InputError
@@ -83,7 +83,7 @@ def largest_eaf_difference(
 def _height(a: Packed, b: Packed, seed: int) -> tuple[float, bool]:
     m, n = a.n_runs, b.n_runs
     pool, order = canonical_pool(Packed.join(a, b), paired=False)
-    goals = pooled_goals(pool, MOST_EXACT_GOALS, SAMPLED_GOALS, seed, 1)
+    goals = pooled_goals(pool, MOST_EXACT_GOALS, goals_to_sample(m + n), seed, 1)
     return max(largest_scores(goals, as_mask(order < m), m, n).values()) / (m * n), goals.exact
 
 

@@ -9,7 +9,14 @@ from numpy.typing import NDArray
 from moocmp._parallel import thread_map, worker_count
 from moocmp._text import counted
 from moocmp._validation import Floats, Maximize, Seed, as_alpha, as_choice, as_count, as_seed, orient
-from moocmp.attainment.goals import MOST_EXACT_GOALS, SAMPLED_GOALS, Goals, canonical_pool, largest_scores, pooled_goals
+from moocmp.attainment.goals import (
+    MOST_EXACT_GOALS,
+    Goals,
+    canonical_pool,
+    goals_to_sample,
+    largest_scores,
+    pooled_goals,
+)
 from moocmp.attainment.joint import goal_pairs
 from moocmp.attainment.masks import as_mask, scores
 from moocmp.dominance.points import minimal_fronts
@@ -80,8 +87,10 @@ def eaf_test(
     holds for all goals at once, and some goal exceeds it exactly when ``pvalue <= alpha``. Empty runs count.
 
     All goals are examined in up to 2 objectives, and in 3 if the pooled surfaces have at most 5 million corners.
-    Otherwise 100,000 goals are sampled without regard to labels, which keeps the level and may cost power. The time
-    is proportional to goals times relabelings. The order of runs and points does not affect the result.
+    Otherwise 100,000 goals (10,000 below 30 runs in all) are sampled without regard to labels, which keeps the
+    level. With 10 runs a side or fewer in 3 objectives, prefer ``n_goals=10_000``: among all goals, some separate
+    the runs under any labeling, and then nothing can be significant. The time is proportional to goals times
+    relabelings. The order of runs and points does not affect the result.
 
     Args:
         a, b: the runs of each algorithm. Their numbers may differ.
@@ -96,6 +105,11 @@ def eaf_test(
     >>> result.statistic, round(result.pvalue, 4), result.favors
     (1.0, 0.0079, 'a')
     """
+    first, second = as_groups({"a": a, "b": b}, maximize)
+    if paired and len(first) != len(second):
+        raise InputError(f"paired runs must be equally many, but a has {len(first)} and b has {len(second)}")
+    if n_goals is not None:
+        n_goals = as_count(n_goals, "n_goals", most=MOST_EXACT_GOALS)
     alpha = as_alpha(alpha)
     n_resamples = enough_resamples(alpha) if n_resamples is None else n_resamples
     plan = _Plan(
@@ -103,15 +117,12 @@ def eaf_test(
         n_resamples=as_count(n_resamples, "n_resamples", most=MOST_RESAMPLES),
         seed=as_seed(rng),
         paired=bool(paired),
-        n_sampled=SAMPLED_GOALS if n_goals is None else as_count(n_goals, "n_goals", most=MOST_EXACT_GOALS),
+        n_sampled=n_goals or goals_to_sample(len(first) + len(second)),
         most_exact=MOST_EXACT_GOALS if n_goals is None else 0,
         n_jobs=worker_count(n_jobs),
         alternative=as_choice(alternative, "alternative", ALTERNATIVES),
         order=as_count(order, "order", most=2),
     )
-    first, second = as_groups({"a": a, "b": b}, maximize)
-    if paired and len(first) != len(second):
-        raise InputError(f"paired runs must be equally many, but a has {len(first)} and b has {len(second)}")
     result = _test(minimal_fronts(Packed.join(first.packed(), second.packed()), n_jobs), len(first), plan)
     if not any(first.maximize):
         return result
@@ -178,10 +189,11 @@ def _test(runs: Packed, m: int, plan: _Plan) -> EAFTestResult:
     winners = tuple(sign for sign in signs if largest[sign] > threshold)
     significant = _significant_goals(goals, in_a, m, n, winners, threshold, plan.brief)
     nothing = np.empty((0, pool.n_objectives) if plan.order == 1 else (0, 2, pool.n_objectives))
+    caveat = "; with so few runs no difference can be significant" if threshold == m * n else ""
     return EAFTestResult(
         statistic=null.observed / (m * n),
         pvalue=pvalue,
-        method=_method(plan, goals.exact, all_pairs, null.total if draws.exact else None, stopped),
+        method=_method(plan, goals.exact, all_pairs, null.total if draws.exact else None, stopped) + caveat,
         threshold=threshold / (m * n),
         favors={(): "none", (1,): "a", (-1,): "b", (1, -1): "both"}[winners],
         goals_a=significant.get(1, nothing),

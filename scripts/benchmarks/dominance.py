@@ -16,7 +16,10 @@ SIZES = {2: (200, 10**4, 10**6), 3: (200, 10**4, 10**5), 4: (200, 2000, 30_000),
 def real_studies():
     """Names, and functions that load the runs."""
     if SHARED.is_dir():
-        yield "wrots, 2 objectives", lambda: shared_runs("wrots_l100w10_dat")[:75] + shared_runs("wrots_l10w100_dat")[:75]
+        yield (
+            "wrots, 2 objectives",
+            lambda: shared_runs("wrots_l100w10_dat")[:75] + shared_runs("wrots_l10w100_dat")[:75],
+        )
         for problem in ("DTLZ2", "WFG1"):
             yield f"{problem}, 3 objectives", lambda p=problem: list(itertools.chain(*jmetal_runs(p).values()))
 
@@ -34,7 +37,9 @@ def point_cells(ours, peer):
 
 def run_cells(ours, peers, shapes):
     for (m, n), shape in zip(itertools.cycle([(2, 100), (3, 100), (5, 200), (2, 200), (4, 150)]), shapes):
-        yield Cell(f"{m} objectives, {n} {shape}", lambda rng, s=shape, n=n, m=m: (runs(rng, s, 150, n, m),), ours, peers)
+        yield Cell(
+            f"{m} objectives, {n} {shape}", lambda rng, s=shape, n=n, m=m: (runs(rng, s, 150, n, m),), ours, peers
+        )
     for name, load in real_studies():
         yield Cell(name, lambda rng, load=load: ([rng.permutation(run) for run in load()],), ours, peers)
 
@@ -72,5 +77,7 @@ ROWS = [
     Row("Nondominated filter", 3, lambda: point_cells(moocmp.is_nondominated, moocore.is_nondominated)),
     Row("Pareto rank", 3, lambda: point_cells(moocmp.pareto_rank, moocore.pareto_rank)),
     Row("Dominance ranks of 150 runs", 30, lambda: run_cells(our_ranks, {"moocore": ranks_by_epsilon}, SHAPES * 2)),
-    Row("Coverage matrix, 150 x 150", 100, lambda: run_cells(our_coverage, {"NumPy": coverage_by_broadcasting}, SHAPES)),
+    Row(
+        "Coverage matrix, 150 x 150", 100, lambda: run_cells(our_coverage, {"NumPy": coverage_by_broadcasting}, SHAPES)
+    ),
 ]

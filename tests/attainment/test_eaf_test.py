@@ -159,7 +159,7 @@ def test_sampled_goals_are_named_and_truly_significant(monkeypatch):
     monkeypatch.setattr("moocmp.stats._attainment.MOST_EXACT_GOALS", 100)
     sampled = eaf_test(a, b)
     assert "exact goals" in exact.method
-    assert "100,000 sampled goals" in sampled.method
+    assert "10,000 sampled goals" in sampled.method
     assert not sampled.exact_goals
     assert sampled.threshold < sampled.statistic <= exact.statistic
     differences = naive.difference(a, b, sampled.goals_a)
@@ -176,6 +176,11 @@ def test_second_order_finds_dependence_in_sampled_pairs(monkeypatch):
     assert (result.statistic, result.favors, result.exact_goals) == (0.5, "a", False)
     assert "sampled pairs" in result.method
     assert sorted(result.goals_a[0].tolist()) == [[1, 3], [3, 1]]
+
+
+def test_the_method_says_when_nothing_can_be_significant():
+    assert "so few runs" in eaf_test([[[1, 1]]] * 3, [[[2, 2]]] * 3).method
+    assert "so few runs" not in eaf_test([[[1, 1]]] * 4, [[[2, 2]]] * 4).method
 
 
 def test_empty_runs_stay_in_the_sample():
