@@ -8,6 +8,7 @@ from .attainment.function import EAF as EAF
 from .attainment.function import eaf as eaf
 from .attainment.largest import LargestDifference as LargestDifference
 from .attainment.largest import largest_eaf_difference as largest_eaf_difference
+from .comparison.scores import compare_scores as compare_scores
 from .dominance.points import filter_dominated as filter_dominated
 from .dominance.points import is_nondominated as is_nondominated
 from .dominance.points import pareto_rank as pareto_rank

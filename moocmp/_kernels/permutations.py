@@ -47,13 +47,9 @@ def shuffled_spreads(scores: NDArray[np.int64], sizes: NDArray[np.int64], seed: 
 
 @kernel
 def cross_moments(
-    against_first: NDArray[np.float64],
-    totals: NDArray[np.float64],
-    marks: NDArray[np.uint8],
-    start: int,
-    out: NDArray[np.float64],
+    against_first: NDArray[np.float64], totals: NDArray[np.float64], marks: NDArray[np.uint8], out: NDArray[np.float64]
 ) -> None:
-    """Add up each run's score against the other group, for the relabelings from column ``start`` of ``marks``.
+    """Add up each run's score against the other group, for each relabeling (a column of ``marks``).
 
     ``against_first[i, j]`` is run i's score against relabeling j's first group, and ``totals[i]`` against all runs.
     The rows of ``out``, zero on entry, get the first group's sum, its sum of squares, and the second group's sum of
@@ -61,23 +57,34 @@ def cross_moments(
     """
     sums, first_squares, second_squares = out[0], out[1], out[2]
     for run in range(len(totals)):
-        scores, total, in_first = against_first[run], totals[run], marks[run, start:]
+        scores, total, in_first = against_first[run], totals[run], marks[run]
         for j in range(len(sums)):
-            mark = float(in_first[j])
-            as_first = mark * (total - scores[j])
-            as_second = (1.0 - mark) * scores[j]
+            as_first = total - scores[j] if in_first[j] else 0.0
+            as_second = 0.0 if in_first[j] else scores[j]
             sums[j] += as_first
             first_squares[j] += as_first * as_first
             second_squares[j] += as_second * as_second
 
 
 @kernel
-def value_moments(values: NDArray[np.float64], marks: NDArray[np.uint8], start: int, out: NDArray[np.float64]) -> None:
-    """Add the first group's values to ``out[0]`` and their squares to ``out[1]``, from column ``start`` of marks."""
+def value_moments(values: NDArray[np.float64], marks: NDArray[np.uint8], out: NDArray[np.float64]) -> None:
+    """For each relabeling, add the first group's values to ``out[0]`` and their squares to ``out[1]``.
+
+    Eight runs' marks make one byte, which looks up what they add together.
+    """
     sums, squares = out[0], out[1]
-    for run in range(len(values)):
-        value, in_first = values[run], marks[run, start:]
-        for j in range(len(sums)):
-            marked = value * in_first[j]
-            sums[j] += marked
-            squares[j] += marked * value
+    codes = np.empty(len(sums), dtype=np.uint8)
+    table = np.zeros((256, 2))
+    for start in range(0, len(values), 8):
+        for j in range(len(codes)):
+            codes[j] = 0
+        for bit in range(min(8, len(values) - start)):
+            value, in_first, weight = values[start + bit], marks[start + bit], np.uint8(1 << bit)
+            for code in range(1 << bit):
+                table[code + (1 << bit), 0] = table[code, 0] + value
+                table[code + (1 << bit), 1] = table[code, 1] + value * value
+            for j in range(len(codes)):
+                codes[j] += in_first[j] * weight
+        for j in range(len(codes)):
+            sums[j] += table[codes[j], 0]
+            squares[j] += table[codes[j], 1]

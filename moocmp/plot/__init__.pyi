@@ -1,3 +1,4 @@
+from ._critical_difference import critical_difference as critical_difference
 from ._eaf import eaf as eaf
 from ._eaf_difference import eaf_difference as eaf_difference
 from ._fronts import fronts as fronts

@@ -1,6 +1,16 @@
 from ._adjust import adjust_pvalues as adjust_pvalues
+from ._assumptions import bartlett as bartlett
+from ._assumptions import dagostino_pearson as dagostino_pearson
+from ._assumptions import lilliefors as lilliefors
+from ._assumptions import several_sample_tree as several_sample_tree
+from ._assumptions import shapiro_wilk as shapiro_wilk
+from ._assumptions import two_sample_tree as two_sample_tree
 from ._attainment import EAFTestResult as EAFTestResult
 from ._attainment import eaf_test as eaf_test
+from ._cells import cell_summaries as cell_summaries
+from ._cross_validation import corrected_resampled_t as corrected_resampled_t
+from ._cross_validation import cv_5x2_f as cv_5x2_f
+from ._cross_validation import cv_5x2_t as cv_5x2_t
 from ._effects import a12 as a12
 from ._effects import hodges_lehmann as hodges_lehmann
 from ._effects import wins_ties_losses as wins_ties_losses
@@ -30,5 +40,8 @@ from ._posthoc import mean_rank_test as mean_rank_test
 from ._posthoc import nemenyi as nemenyi
 from ._posthoc import tukey as tukey
 from ._result import Result as Result
+from ._runs import binary_indicator_test as binary_indicator_test
+from ._runs import dominance_rank_test as dominance_rank_test
+from ._runs import dominance_test as dominance_test
 from ._two_sample import kolmogorov_smirnov as kolmogorov_smirnov
 from ._two_sample import mann_whitney as mann_whitney

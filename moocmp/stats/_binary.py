@@ -1,5 +1,6 @@
 """Permutation tests on scores between runs: the mean, over pairs of a run from each side, of an antisymmetric score."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from moocmp._kernels.permutations import cross_moments, value_moments
 from moocmp._validation import Floats, Integers
+from moocmp.errors import InputError
 from moocmp.stats._canonical import label_free_order, order_by
 from moocmp.stats._ranks import merge_ties
 from moocmp.stats._resampling import relabelings
@@ -15,11 +17,12 @@ from moocmp.stats._result import Result
 from moocmp.stats._samples import ALL_EQUAL
 
 Marks = NDArray[np.uint8]
-Moments = Callable[[Marks, int, int], tuple[Floats, Floats]]
-"""The mean score and its variance, for a range of the relabelings."""
 
 SAME = 1e-12  # Statistics of size about 1 that are this close count as equal.
+_MARGIN = 1e-6  # Beyond any rounding error in the bounds.
+_MOST_MARKS = 2_000_000_000
 _CELLS_AT_ONCE = 2**15
+_RELABELINGS_AT_ONCE = 2**14
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,24 +58,53 @@ def score_test(
     ordered = scores[order][:, order] / unit
     totals = ordered.sum(axis=1)
 
-    def moments(marks: Marks, start: int, stop: int) -> tuple[Floats, Floats]:
-        first, second = _sizes(marks)
-        in_first = marks[:, start:stop].astype(float)
+    def statistics(marks: Marks, threshold: float) -> Floats:
+        """Those of the nearest scores v[i] - v[j], except where these may lie on the wrong side of the threshold."""
+        mean, variance = _value_moments(totals / len(totals), marks, paired=False)
         if not studentize:
-            return totals @ in_first / (first * second), np.zeros(stop - start)
-        against_first = ordered @ in_first
-        if paired:
-            shares = np.where(in_first, totals[:, None] - against_first, -against_first) / first
-            by_pair = shares[:first] + shares[first:]
-            return by_pair.mean(axis=0) / 2, by_pair.var(axis=0) / max(1, first - 1)
-        sums = np.zeros((3, stop - start))
-        cross_moments(against_first, totals, marks, start, sums)
-        total, first_squares, second_squares = sums
-        variance = _variance_of_mean(total, first_squares, first) / second**2
-        return total / (first * second), variance + _variance_of_mean(total, second_squares, second) / first**2
+            return mean
+        found = bounded_t(mean, variance)
+        undecided = np.arange(len(mean))
+        if not paired and abs(threshold) < 1:
+            # |t| crosses the threshold where the standard error is this share of the mean.
+            share = math.sqrt(1 - threshold**2) / max(abs(threshold), SAME**2)
+            slack = _slack(ordered, *_sizes(marks)) + _MARGIN * (1 + share)
+            undecided = undecided[np.abs(np.sqrt(np.abs(variance)) - share * np.abs(mean)) <= slack]
+        for columns in np.array_split(undecided, 1 + len(undecided) // max(256, _CELLS_AT_ONCE // len(marks))):
+            found[columns] = bounded_t(mean[columns], _score_variance(ordered, totals, marks.take(columns, 1), paired))
+        return found
 
-    pvalue, how = _pvalue(moments, order, m, n_resamples, seed, alternative, studentize, paired, len(scores))
+    pvalue, how = _pvalue(statistics, order, m, n_resamples, seed, alternative, paired)
     return _result(_mean(scores[:m, m:]), pvalue, how, studentize, paired)
+
+
+def _slack(scores: Floats, m: int, n: int) -> float:
+    """How far, under any relabeling, the standard error can lie from that of the nearest scores v[i] - v[j].
+
+    The standard error is a seminorm of the scores, so it moves by at most that of the rest. The rest sums to 0 along
+    each row, and its largest singular value is at most its Schatten 8-norm.
+    """
+    means = scores.mean(axis=1)
+    rest = scores - means[:, None] + means
+    square = rest @ rest
+    largest = np.linalg.norm(square @ square) ** 0.25
+    return float(largest / math.sqrt((m + n) * min(n * max(1, m - 1), m * max(1, n - 1))))
+
+
+def _score_variance(scores: Floats, totals: Floats, marks: Marks, paired: bool) -> Floats:
+    """The variance of the mean score under each relabeling, from each run's mean score against the other side."""
+    if not marks.size:
+        return np.empty(0)
+    first, second = _sizes(marks)
+    against_first = scores @ marks.astype(float)
+    if paired:
+        shares = np.where(marks, totals[:, None] - against_first, -against_first) / first
+        return (shares[:first] + shares[first:]).var(axis=0) / max(1, first - 1)
+    sums = np.zeros((3, marks.shape[1]))
+    cross_moments(against_first, totals, marks, sums)
+    return (
+        _variance_of_mean(sums[0], sums[1], first) / second**2 + _variance_of_mean(sums[0], sums[2], second) / first**2
+    )
 
 
 def value_test(
@@ -98,20 +130,25 @@ def value_test(
         return _result(0.0, 1.0, ALL_EQUAL, studentize, paired)
     order = order_by(centered, paired)
     ordered = centered[order] / unit
-    total, squares = ordered.sum(), ordered @ ordered
 
-    def moments(marks: Marks, start: int, stop: int) -> tuple[Floats, Floats]:
-        first, second = _sizes(marks)
-        sums = np.zeros((2, stop - start))
-        value_moments(ordered, marks, start, sums)
-        variance = _variance_of_mean(sums[0], sums[1], first)
-        if paired:
-            return sums[0] / first, variance
-        variance += _variance_of_mean(total - sums[0], squares - sums[1], second)
-        return sums[0] / first - (total - sums[0]) / second, variance
+    def statistics(marks: Marks, _: float) -> Floats:
+        mean, variance = _value_moments(ordered, marks, paired)
+        return bounded_t(mean, variance) if studentize else mean
 
-    pvalue, how = _pvalue(moments, order, m, n_resamples, seed, alternative, studentize, paired, 16)
+    pvalue, how = _pvalue(statistics, order, m, n_resamples, seed, alternative, paired)
     return _result(_mean(centered[:m]) - _mean(centered[m:]), pvalue, how, studentize, paired)
+
+
+def _value_moments(values: Floats, marks: Marks, paired: bool) -> tuple[Floats, Floats]:
+    """The difference of the means under each relabeling, and its variance. Paired values are opposite in each pair."""
+    first, second = _sizes(marks)
+    sums, squares = moments = np.zeros((2, marks.shape[1]))
+    value_moments(values, marks, moments)
+    variance = _variance_of_mean(sums, squares, first)
+    if paired:
+        return sums / first, variance
+    others = values.sum() - sums
+    return sums / first - others / second, variance + _variance_of_mean(others, values @ values - squares, second)
 
 
 def bounded_t(mean: Floats, variance: Floats) -> Floats:
@@ -134,35 +171,38 @@ def _variance_of_mean(total: Floats, squares: Floats, count: int) -> Floats:
 
 
 def _pvalue(
-    moments: Moments,
+    statistics: Callable[[Marks, float], Floats],
     order: Integers,
     m: int,
     n_resamples: int,
     seed: int,
     alternative: str,
-    studentize: bool,
     paired: bool,
-    cells_a_column: int,
 ) -> tuple[float, str]:
-    """The relabelings depend on neither the labels nor which side was named first, so the p-value doesn't either."""
+    """The relabelings depend on neither the labels nor which side was named first, so the p-value doesn't either.
+
+    ``statistics`` takes relabelings, and the threshold that they will be compared with, or NaN.
+    """
+    if len(order) * n_resamples > _MOST_MARKS:
+        most = _MOST_MARKS // len(order)
+        raise InputError(f"with {len(order):,} runs, n_resamples can be at most {most:,}, not {n_resamples:,}")
     in_first = order < m
     if alternative == "less" or (alternative == "two-sided" and 2 * m > len(order)):
         in_first = ~in_first
     first = int(in_first.sum())
     marks, exact = relabelings(first, len(order) - first, n_resamples, seed, paired)
-
-    def statistics(mean: Floats, variance: Floats) -> Floats:
-        signed = bounded_t(mean, variance) if studentize else mean
-        return np.abs(signed) if alternative == "two-sided" else signed
-
-    observed = statistics(*moments(in_first.astype(np.uint8)[:, None].copy(), 0, 1))[0]
-    count, step = marks.shape[1], max(256, _CELLS_AT_ONCE // cells_a_column)
-    extreme = 0 if exact else 1
-    for start in range(extreme, count, step):
-        extreme += int(
-            np.count_nonzero(statistics(*moments(marks, start, min(start + step, count))) >= observed - SAME)
-        )
-    return max(1, extreme) / count, "exact" if exact else f"{n_resamples:,} resamples"
+    turn = np.abs if alternative == "two-sided" else np.positive
+    threshold = turn(statistics(in_first.astype(np.uint8)[:, None].copy(), math.nan)[0]) - SAME
+    reached = np.concatenate(
+        [
+            turn(statistics(np.ascontiguousarray(marks[:, start : start + _RELABELINGS_AT_ONCE]), threshold))
+            >= threshold
+            for start in range(0, marks.shape[1], _RELABELINGS_AT_ONCE)
+        ]
+    )
+    if not exact:
+        reached[0] = True  # The first column stands for the true labeling.
+    return max(1, int(reached.sum())) / len(reached), "exact" if exact else f"{n_resamples:,} resamples"
 
 
 def _result(effect: float, pvalue: float, how: str, studentize: bool, paired: bool) -> PermutationResult:

@@ -99,8 +99,8 @@ def _rejected_at_each_end(m: int, n: int | None, alpha: float) -> int:
 
 def _untied_tail(m: int, n: int | None, statistic: int) -> float:
     if n is None:
-        return flip_tail(np.arange(1, m + 1), statistic).pvalue
-    return subset_tail(np.arange(m + n), m, statistic + m * (m - 1) // 2).pvalue
+        return float(flip_tail(np.arange(1, m + 1), statistic).value)
+    return float(subset_tail(np.arange(m + n), m, statistic + m * (m - 1) // 2).value)
 
 
 def wins_ties_losses(x: ArrayLike, y: ArrayLike, *, threshold: float = 0.0) -> Record:

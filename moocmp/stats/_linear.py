@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Callable
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,13 @@ class Tail(NamedTuple):
     how: str
 
 
+class Share(NamedTuple):
+    """One tail. Counted ones are fractions, so that two of them add up to exactly 0.05 where they should."""
+
+    value: Fraction | float
+    how: str
+
+
 def subset_pvalue(scores: Integers, m: int, alternative: str) -> Tail:
     """How unusual the sum of the first m scores is among all m-subsets. Two-sided is by distance from the mean."""
     total = len(scores)
@@ -40,10 +48,10 @@ def subset_pvalue(scores: Integers, m: int, alternative: str) -> Tail:
     if 2 * m == total and downward.tolist() < upward.tolist():  # Both give the same law; always round alike.
         upward, observed, whole = downward, observed + m * top - whole, total * top - whole
 
-    def below(deviation: int) -> Tail:
+    def below(deviation: int) -> Share:
         return subset_tail(upward, m, (m * whole - deviation) // total)
 
-    def above(deviation: int) -> Tail:
+    def above(deviation: int) -> Share:
         return subset_tail(downward, m, (m * (total * top - whole) - deviation) // total)
 
     return _combine(total * observed - m * whole, alternative, below, below if symmetric else above)
@@ -54,13 +62,13 @@ def flip_pvalue(scores: Integers, alternative: str) -> Tail:
     unit = max(1, int(np.gcd.reduce(np.abs(scores))))
     sizes = np.sort(np.abs(scores[scores != 0])) // unit
 
-    def below(deviation: int) -> Tail:
+    def below(deviation: int) -> Share:
         return flip_tail(sizes, (int(sizes.sum()) - deviation) // 2)
 
     return _combine(int(scores.sum()) // unit, alternative, below, below)
 
 
-def _combine(deviation: int, alternative: str, below: Callable[[int], Tail], above: Callable[[int], Tail]) -> Tail:
+def _combine(deviation: int, alternative: str, below: Callable[[int], Share], above: Callable[[int], Share]) -> Tail:
     """``below(d)`` and ``above(d)`` are the chances of lying at least d to that side of the mean."""
     if alternative != "two-sided":
         tails = [above(deviation) if alternative == "greater" else below(-deviation)]
@@ -69,11 +77,11 @@ def _combine(deviation: int, alternative: str, below: Callable[[int], Tail], abo
     else:
         lower = below(abs(deviation))
         tails = [lower, lower if above is below else above(abs(deviation))]
-    pvalue = min(1.0, max(sys.float_info.min, sum(tail.pvalue for tail in tails)))
+    pvalue = min(1.0, max(sys.float_info.min, float(sum(tail.value for tail in tails))))
     return Tail(pvalue, max((tail.how for tail in tails), key=len))  # The longest name has the most caveats.
 
 
-def subset_tail(ascending: Integers, m: int, limit: int) -> Tail:
+def subset_tail(ascending: Integers, m: int, limit: int) -> Share:
     """The share of the m-subsets whose sum is at most ``limit``."""
     total = len(ascending)
     below = np.zeros(total + 1, dtype=np.int64)
@@ -81,7 +89,7 @@ def subset_tail(ascending: Integers, m: int, limit: int) -> Tail:
     least = below[: m + 1]
     most = below[-1] - below[::-1][: m + 1]
     if not least[m] <= limit < most[m]:
-        return Tail(float(limit >= most[m]), EXACT)
+        return Share(int(limit >= most[m]), EXACT)
     log_count = math.lgamma(total + 1) - math.lgamma(m + 1) - math.lgamma(total - m + 1)
     if log_count < _MOST_LOG_COUNT and m * (total - m) <= _MOST_STEPS:
         first = np.maximum(least, limit - most[::-1])
@@ -90,8 +98,8 @@ def subset_tail(ascending: Integers, m: int, limit: int) -> Tail:
         np.cumsum(np.maximum(widths, 1), out=starts[1:])
         if starts[-1] <= _MOST_CELLS and starts[-1] * (total - m) / 3 <= _MOST_ADDITIONS:
             count = count_subsets(below, m, limit, first, starts, np.zeros(starts[-1]))
-            return Tail(count / math.comb(total, m), EXACT)
-    return Tail(*inverted_tail(ascending, m, limit))
+            return Share(Fraction(int(count), math.comb(total, m)), EXACT)
+    return Share(*inverted_tail(ascending, m, limit))
 
 
 def _widest_rows(below: Integers, m: int, limit: int) -> Integers:
@@ -105,16 +113,16 @@ def _widest_rows(below: Integers, m: int, limit: int) -> Integers:
     return below[skipped : skipped + m + 1] - below[skipped]
 
 
-def flip_tail(ascending: Integers, limit: int) -> Tail:
+def flip_tail(ascending: Integers, limit: int) -> Share:
     """The share of all subsets of these positive scores whose sum is at most ``limit``."""
     if not 0 <= limit < ascending.sum():
-        return Tail(float(limit >= 0), EXACT)
+        return Share(float(limit >= 0), EXACT)
     if len(ascending) > _MOST_FLIPS:
-        return Tail(*inverted_tail(ascending, None, limit))
+        return Share(*inverted_tail(ascending, None, limit))
     counts = np.zeros(limit + 1)
     counts[0] = 1.0
     reach = 1
     for size in ascending[ascending <= limit].tolist():
         reach = min(reach + size, limit + 1)
         counts[size:reach] += counts[: reach - size]
-    return Tail(math.ldexp(counts.sum(), -len(ascending)), EXACT)
+    return Share(math.ldexp(counts.sum(), -len(ascending)), EXACT)

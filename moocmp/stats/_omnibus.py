@@ -76,13 +76,18 @@ def kruskal_wallis(*groups: ArrayLike, n_resamples: int = 9999, rng: Seed = 0) -
 
 
 def _kruskal_tail(spread: float, ranks: tuple[int, ...], sizes: tuple[int, ...], n_resamples: int, seed: int) -> Tail:
-    ties = sorted(Counter(ranks).values())[:-1]
-    tables = sum(math.log(math.comb(tie + len(sizes) - 1, tie)) for tie in ties)
-    labelings = math.lgamma(len(ranks) + 1) - sum(math.lgamma(n + 1) for n in (*sizes, *Counter(sizes).values()))
-    if labelings <= math.log(_MOST_LABELINGS) or tables <= math.log(_MOST_TIE_TABLES):
+    if _is_countable(ranks, sizes):
         spreads, chances = _all_spreads(ranks, sizes)
         return _exact_tail(chances, spreads >= spread)
     return _sampled_tail(_sampled_spreads(ranks, sizes, n_resamples, seed) >= spread)
+
+
+def _is_countable(ranks: tuple[int, ...], sizes: tuple[int, ...]) -> bool:
+    """Whether there are few labelings, or few ways to deal all but the commonest rank."""
+    labelings = math.lgamma(len(ranks) + 1) - sum(math.lgamma(n + 1) for n in (*sizes, *Counter(sizes).values()))
+    ties = Counter(sorted(Counter(ranks).values())[:-1])
+    tables = sum(repeats * math.log(math.comb(tie + len(sizes) - 1, tie)) for tie, repeats in ties.items())
+    return labelings <= math.log(_MOST_LABELINGS) or tables <= math.log(_MOST_TIE_TABLES)
 
 
 def _exact_tail(chances: Floats, extreme: np.ndarray) -> Tail:

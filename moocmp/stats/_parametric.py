@@ -39,14 +39,9 @@ class Summary(NamedTuple):
 
     @classmethod
     def of(cls, *groups: Floats) -> "Summary":
-        """A constant group has exactly its value as the mean and 0 as the variance."""
-        merged = [np.sort(group) for group in in_unit(*merge_groups(*groups))]
+        merged = in_unit(*merge_groups(*groups))
         center = np.median(np.concatenate(merged))
-        return cls(
-            np.array([float(len(group)) for group in merged]),
-            np.array([group[0] - center + np.mean(group - group[0]) for group in merged]),
-            np.array([np.var(group - group[0], ddof=min(1, len(group) - 1)) for group in merged]),
-        )
+        return cls(*np.array([(len(group), *mean_and_variance(group - center)) for group in merged]).T)
 
     @property
     def error_df(self) -> float:
@@ -57,6 +52,14 @@ class Summary(NamedTuple):
         if self.error_df == 0:
             raise InputError("every group has one value, which leaves nothing to estimate the variance from")
         return math.fsum((self.sizes - 1) * self.variances) / self.error_df
+
+
+def mean_and_variance(values: Floats) -> tuple[float, float]:
+    """The same in any order. Constant values have exactly that mean, and no variance."""
+    if values.min() == values.max():
+        return float(values[0]), 0.0
+    mean = math.fsum(values) / len(values)
+    return mean, math.fsum((values - mean) ** 2) / (len(values) - 1)
 
 
 def in_unit(*arrays: Floats) -> list[Floats]:
@@ -100,8 +103,9 @@ def paired_t(x: ArrayLike, y: ArrayLike, *, alternative: str = "two-sided") -> P
     >>> round(paired_t([3, 5, 4, 7], [1, 2, 3, 4]).pvalue, 4)
     0.0182
     """
-    (gaps,) = in_unit(np.sort(differences(*as_two(x, y, least=2, finite=True, paired=True))))
-    return t_result("paired t", gaps.mean(), np.var(gaps - gaps[0], ddof=1) / len(gaps), len(gaps) - 1, alternative)
+    (gaps,) = in_unit(differences(*as_two(x, y, least=2, finite=True, paired=True)))
+    mean, variance = mean_and_variance(gaps)
+    return t_result("paired t", mean, variance / len(gaps), len(gaps) - 1, alternative)
 
 
 def student_t(x: ArrayLike, y: ArrayLike, *, alternative: str = "two-sided") -> ParametricResult:

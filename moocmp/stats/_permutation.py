@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from moocmp._validation import Floats, Seed, as_seed
+from moocmp.errors import InputError
 from moocmp.stats._binary import SAME, PermutationResult, bounded_t, score_test, value_test
 from moocmp.stats._ranks import centered_ranks, differences, merge_groups, merge_ties
 from moocmp.stats._result import Result
 from moocmp.stats._samples import as_alternative, as_flag, as_resamples, as_two, from_tails
 
+_MOST_COMPARED = 5_000
 _DRAWS_AT_ONCE = 1_000_000
 
 
@@ -63,12 +65,14 @@ def brunner_munzel(
     """The permuted Brunner-Munzel test of P(x > y) = P(x < y). The statistic is their difference, Cliff's delta.
 
     It is Mann-Whitney studentized: prefer it where both the spreads and the sizes are very unequal. Infinities and
-    separated samples are allowed. O(N² · n_resamples) time.
+    separated samples are allowed. O(N² · n_resamples) time, for up to 5,000 values in all.
 
     >>> brunner_munzel([6, 7, 8, 9, 10], [1, 2, 3, 4, 5]).statistic
     1.0
     """
     x, y = as_two(x, y)
+    if len(x) + len(y) > _MOST_COMPARED:
+        raise InputError(f"x and y have {len(x) + len(y):,} values, but this test takes at most {_MOST_COMPARED:,}")
     ranks = centered_ranks(merge_ties(np.concatenate([x, y]))).astype(float)
     result = score_test(
         np.sign(np.subtract.outer(ranks, ranks)),

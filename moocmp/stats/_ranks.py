@@ -16,6 +16,8 @@ def merge_ties(values: Floats, scale: float | Floats = 0.0) -> Floats:
     values make no difference.
     """
     sizes = np.abs(values)
+    if isinstance(scale, float) and _plainly_apart(sizes, scale):
+        return values + 0.0
     slack = ROUNDING * np.where(np.isinf(sizes), 0.0, np.maximum(sizes, scale))
     sizes[sizes <= slack] = 0.0
     slack[sizes == 0] = 0.0
@@ -29,6 +31,13 @@ def merge_ties(values: Floats, scale: float | Floats = 0.0) -> Floats:
                 anchor, shared_upper = size, high
             sizes[index], shared_upper = anchor, min(shared_upper, high)
     return np.copysign(sizes, values) + 0.0
+
+
+def _plainly_apart(sizes: Floats, scale: float) -> bool:
+    """A quick look that usually shows that there is nothing to merge."""
+    ascending = np.sort(np.concatenate([sizes, [0.0]]))
+    lower, upper = ascending[:-1], ascending[1:]
+    return not np.count_nonzero((upper * (1 - 4 * ROUNDING) - 4 * ROUNDING * scale <= lower) & (lower != upper))
 
 
 def merge_groups(*groups: Floats) -> list[Floats]:
