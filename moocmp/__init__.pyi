@@ -16,6 +16,8 @@ from .dominance.relation import Relation as Relation
 from .dominance.relation import set_relation as set_relation
 from .dominance.sets import dominance_ranks as dominance_ranks
 from .errors import InputError as InputError
+from .experiment.recorder import Recorder as Recorder
+from .experiment.running import run_study as run_study
 from .indicators.batch import indicator_matrix as indicator_matrix
 from .indicators.batch import indicator_values as indicator_values
 from .indicators.catalog import Indicator as Indicator
@@ -27,8 +29,6 @@ from .indicators.epsilon import epsilon_additive as epsilon_additive
 from .indicators.epsilon import epsilon_multiplicative as epsilon_multiplicative
 from .indicators.set_coverage import coverage as coverage
 from .indicators.utility import r2 as r2
-from .experiment.recorder import Recorder as Recorder
-from .experiment.running import run_study as run_study
 from .indicators.volume import hypervolume as hypervolume
 from .indicators.volume_contributions import hypervolume_contributions as hypervolume_contributions
 from .indicators.volume_difference import hypervolume_difference as hypervolume_difference

@@ -62,9 +62,9 @@ def sweep_surfaces(
 
 @kernel
 def sweep_rectangles(
-    points: Array, runs: Array, weights: Array, start: int, stop: int, state: Array, out: Array, sums: Array
+    points: Array, runs: Array, weights: Array, bar: int, start: int, stop: int, state: Array, out: Array, sums: Array
 ) -> tuple[int, np.uint64]:
-    """Write the rectangles in which the attaining runs' weights have one sum other than 0, and those sums.
+    """Write the rectangles in which the attaining runs' weights have one sum, larger in size than ``bar``.
 
     The rows of ``state`` are ``best``, ``heights``, and the left edge and sum of the strip that lies above each
     level. A point ends the strips that it cuts or raises. Stops when ``out`` may overflow, and returns the next
@@ -86,23 +86,25 @@ def sweep_rectangles(
         for level in range(first, last + 1):
             place = np.uint64(level)
             top = heights[place]
-            written += _close_strip(left, bottom, x, top, total, out, sums, written)
+            written += np.uint64(_close_strip(left, bottom, x, top, total, out, sums, written) & (abs(total) > bar))
             heights[place] = y
             y = bottom = top
             left, lefts[place] = lefts[place], x
             total, strips[place] = strips[place], total + weight
-        written += _close_strip(left, bottom, x, heights[last + 1], total, out, sums, written)
+        written += np.uint64(
+            _close_strip(left, bottom, x, heights[last + 1], total, out, sums, written) & (abs(total) > bar)
+        )
     return stop, written
 
 
 @kernel(role="inline")
 def _close_strip(
     left: float, bottom: float, right: float, top: float, total: float, out: Array, sums: Array, row: np.uint64
-) -> np.uint64:
-    """Write a rectangle, and return 1 if it is worth keeping."""
+) -> bool:
+    """Write a rectangle, and return whether it has an area."""
     out[row, 0], out[row, 1], out[row, 2], out[row, 3] = left, bottom, right, top
     sums[row] = total
-    return np.uint64((total != 0) & (left < right) & (bottom < top))
+    return (left < right) & (bottom < top)
 
 
 @kernel

@@ -77,9 +77,9 @@ def _open_window(space: Space, new: np.int64, ceiling: int, span: np.int64) -> n
             place -= _ONE
         heights[place] = y
         level += _ONE
-    for place in range(len(heights)):
-        heights[place] = heights[place] if place < level else _NEVER
-        before[place] = _NEVER
+    for slot in range(len(heights)):
+        heights[slot] = heights[slot] if slot < level else _NEVER
+        before[slot] = _NEVER
     return np.int64(level) - 1
 
 

@@ -90,7 +90,7 @@ def plan_route(sets: Array, slots: Array) -> np.int64:
     kept = _drop_repeats(sets, slots)
     for row in range(1, kept):
         nearest, least = row, _distance(sets, row - 1, row)
-        for other in range(row + 1, min(row + _CANDIDATES, kept)):
+        for other in range(row + 1, min(row + _CANDIDATES, int(kept))):
             if least == 2:
                 break
             distance = _distance(sets, row - 1, other)

@@ -1,6 +1,7 @@
 """The difference between two algorithms' attainment functions."""
 
 import functools
+import math
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -63,9 +64,16 @@ class EAFDifference:
         return rectangles, values
 
 
-def difference_rectangles(a: Packed, b: Packed) -> tuple[Floats, Floats]:
-    """The regions of a difference in two minimized objectives, and their values."""
+def most_within(share: float, total: int) -> int:
+    """The largest count for which ``count / total <= share`` holds in floating point."""
+    count = math.floor(share * total)
+    return max(near for near in (count - 1, count, count + 1) if near / total <= share)
+
+
+def difference_rectangles(a: Packed, b: Packed, beyond: float = 0.0) -> tuple[Floats, Floats]:
+    """The regions in two minimized objectives where the size of the difference exceeds ``beyond``, and its values."""
     m, n = a.n_runs, b.n_runs
+    bar = most_within(min(beyond, 1.0), m * n)
     points, runs = by_first_objective(Packed.join(a, b))
     weights = np.full(m + n, float(n))
     weights[m:] = -m
@@ -81,9 +89,9 @@ def difference_rectangles(a: Packed, b: Packed) -> tuple[Floats, Floats]:
             out.resize((total * 3 // 2 + 2 * len(heights), 4), refcheck=False)
             sums.resize(len(out), refcheck=False)
         stop, room = min(start + points_a_call(m + n), len(points)), slice(total, -len(heights))
-        start, written = sweep_rectangles(points, runs, weights, start, stop, state, out[room], sums[room])
+        start, written = sweep_rectangles(points, runs, weights, bar, start, stop, state, out[room], sums[room])
         total += int(written)
-    (unended,) = ((strips[:-1] != 0) & (heights[:-1] < heights[1:])).nonzero()
+    (unended,) = ((abs(strips[:-1]) > bar) & (heights[:-1] < heights[1:])).nonzero()
     end = total + len(unended)
     out[total:end].T[:] = lefts[unended], heights[unended], np.full(len(unended), np.inf), heights[unended + 1]
     sums[total:end] = strips[unended]

@@ -28,6 +28,7 @@ from moocmp.stats._result import Result
 
 MOST_RUNS = 20_000
 _GOALS_A_PAIR = 10_000
+_GOALS_IN_OUTLINE = 150
 _SIGNS = {"two-sided": (1, -1), "greater": (1,), "less": (-1,)}
 
 
@@ -143,8 +144,8 @@ def pairwise_eaf_tests(
 ) -> list[EAFTestResult]:
     """Two-sided tests between groups of minimal runs, each at level ``alpha``. No pair depends on other groups.
 
-    ``goals_a`` and ``goals_b`` are minimized, and hold only the goal of the largest difference and then those that
-    are extreme in some objective. A pair that plainly does not differ stops resampling early.
+    ``goals_a`` and ``goals_b`` are minimized, and hold only a selection: the goal of the largest difference, those
+    that are extreme in some objective, and some between. A pair that plainly does not differ stops resampling early.
     """
 
     def test(pair: tuple[int, int]) -> EAFTestResult:
@@ -222,8 +223,9 @@ def _significant_goals(
 
 
 def _outline(keys: NDArray[np.int32], goals: Floats) -> tuple[NDArray[np.int32], Floats]:
-    """The goal with the least key, and those at both ends of each objective."""
-    kept = sorted({keys.argmin(), *(end for column in goals.T for end in (column.argmin(), column.argmax()))})
+    """The goal with the least key, those at both ends of each objective, and an even selection of the others."""
+    ends = [end for column in goals.T for end in (column.argmin(), column.argmax())]
+    kept = np.union1d([keys.argmin(), *ends], np.arange(0, len(keys), len(keys) // _GOALS_IN_OUTLINE + 1))
     return keys[kept], goals[kept]
 
 

@@ -16,6 +16,7 @@ from moocmp._kernels.eaf_test import raise_scores, walk_route
 from moocmp._kernels.run_sets import find_nested, plan_route, sort_sets
 from moocmp._parallel import thread_map
 from moocmp._validation import Integers
+from moocmp.attainment.difference import most_within
 from moocmp.attainment.masks import set_sizes
 from moocmp.stats._resampling import Relabelings
 
@@ -27,12 +28,6 @@ _EXCEEDANCES_TO_STOP = 100
 _SETS_TO_SCREEN = 200  # For each size. Fewer do not repay the bookkeeping.
 _BLOCKS_TO_PLAN = 12
 _STEPS_AT_ONCE = 2048
-
-
-def most_exceedances(alpha: float, total: int) -> int:
-    """The largest count for which ``count / total <= alpha`` holds in floating point."""
-    count = math.floor(alpha * total)
-    return max(near for near in (count - 1, count, count + 1) if near / total <= alpha)
 
 
 class _Labels:
@@ -81,7 +76,7 @@ class NullMaxima:
         self.n_runs, self.total = self.marks.shape
         self.marked, self.alpha = marked, alpha
         self.up, self.down = int(1 in signs), -int(-1 in signs)
-        self.allowed = most_exceedances(alpha, self.total)
+        self.allowed = most_within(alpha, self.total)
         self.enough = max(_EXCEEDANCES_TO_STOP, self.allowed + 1) if may_stop and not self.exact else self.total + 1
         self.observed = observed
         self.maxima = np.zeros(self.total, np.int32)
@@ -133,7 +128,7 @@ class NullMaxima:
         maxima = self.maxima.copy()
         if not self.exact:
             maxima[0] = self.observed  # The observed labeling takes the place of the one that is not random.
-        place = len(maxima) - 1 - most_exceedances(self.alpha, len(maxima))
+        place = len(maxima) - 1 - most_within(self.alpha, len(maxima))
         threshold, reached = int(np.partition(maxima, place)[place]), int(np.count_nonzero(maxima >= self.observed))
         if reached > self.enough:
             return self.enough / (len(maxima) - 1), threshold, len(maxima) - 1

@@ -5,6 +5,7 @@ from numpy.testing import assert_array_equal
 
 import moocmp
 from moocmp.attainment import difference, function, surfaces
+from moocmp.runs import Packed
 
 from . import naive
 from .peer import labeled, read_runs
@@ -107,6 +108,16 @@ def test_rectangles_equal_the_grid(m, n, maximize):
         assert_array_equal(values, expected)
         assert_array_equal(layers, expected != 0)
         assert_array_equal(regions.at(goals * signs), expected)
+
+
+@pytest.mark.parametrize("beyond", [0.1, 7 / 30, 0.3, 1])
+def test_rectangles_beyond_a_threshold(beyond):
+    rng = np.random.default_rng(4)
+    a, b = naive.tied_runs(rng, 10, 2, side=12), naive.tied_runs(rng, 3, 2, side=12)
+    every = moocmp.eaf_difference(a, b)
+    rectangles, values = difference.difference_rectangles(Packed.of(a), Packed.of(b), beyond)
+    assert_array_equal(rectangles, every.rectangles[abs(every.values) > beyond])
+    assert_array_equal(values, every.values[abs(every.values) > beyond])
 
 
 def test_rectangles_outgrow_their_first_array(monkeypatch):
