@@ -1,21 +1,21 @@
 """Points in blocks of ``WIDTH``, one lane a point, and the order that puts neighbors in one block."""
 
+import ctypes
+
 import numpy as np
 
 from moocmp._kernels.jit import kernel
-from moocmp._kernels.lanes import WIDTH, greatest, least, load
+from moocmp._kernels.lanes import WIDTH, column, greatest, least, load, spread, store
 
 _SAMPLE = 12
 _ALIGNMENT = 64
 
 
 def empty_blocks(n_blocks: int, n_rows: int) -> np.ndarray:
-    """Room for lanes. A large one starts on a cache line, since a load across two lines counts twice."""
+    """Room for lanes that starts on a cache line, since a load across two lines counts twice."""
     size = n_blocks * n_rows * WIDTH
-    if size < 4096:
-        return np.empty((n_blocks, n_rows, WIDTH))
     room = np.empty(size + _ALIGNMENT // 8)
-    start = -room.__array_interface__["data"][0] % _ALIGNMENT // 8
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(room)) % _ALIGNMENT // 8
     return room[start : start + size].reshape(n_blocks, n_rows, WIDTH)
 
 
@@ -26,20 +26,26 @@ def as_blocks(points: np.ndarray) -> np.ndarray:
     return blocks
 
 
+@kernel(role="inline")
+def fill_block(points: np.ndarray, row: int, stop: int, blocks: np.ndarray, block: int) -> None:
+    """Lay out one block of ``points[row:stop]``, as in :func:`as_blocks`."""
+    k = 0
+    while k < points.shape[1]:
+        if row + WIDTH <= stop:
+            store(blocks, block, k, column(points, row, k))
+        else:
+            store(blocks, block, k, spread(points[stop - 1, k]))
+            lane = 0
+            while row + lane < stop:
+                blocks[block, k, lane] = points[row + lane, k]
+                lane += 1
+        k += 1
+
+
 @kernel
 def _transpose(points: np.ndarray, blocks: np.ndarray) -> None:
-    whole = len(points) // WIDTH
-    for block in range(whole):
-        for k in range(points.shape[1]):
-            for lane in range(WIDTH):
-                blocks[block, k, lane] = points[block * WIDTH + lane, k]
-    position = whole * WIDTH
-    while position < len(blocks) * WIDTH:
-        k = 0
-        while k < points.shape[1]:
-            blocks[whole, k, position % WIDTH] = points[position if position < len(points) else -1, k]
-            k += 1
-        position += 1
+    for block in range(len(blocks)):
+        fill_block(points, block * WIDTH, len(points), blocks, block)
 
 
 @kernel

@@ -29,11 +29,14 @@ def count_in_plane(last: np.ndarray, runs: np.ndarray, ends: np.ndarray, best: n
         start = ends[group]
 
 
-def count_by_masks(ranks: np.ndarray, offsets: np.ndarray, runs: range) -> np.ndarray:
+def count_by_masks(
+    ranks: np.ndarray, order: np.ndarray, ordered: np.ndarray, offsets: np.ndarray, runs: range
+) -> np.ndarray:
     """For some runs, how many points of each run they cover. O(m x points x their points / CHUNK).
 
     ``ranks[point, k]`` orders the points in objective k from 0, with equal ranks for equal values. The runs are one of
-    any length, or several that fit a chunk when each starts on a new word of 64 bits.
+    any length, or several that fit a chunk when each starts on a new word of 64 bits. ``ordered`` is
+    ``ranks[order]``, in an order that keeps neighbors together, so that their prefixes are in the cache.
     """
     n, m = ranks.shape
     start, stop = offsets[runs.start], offsets[runs.stop]
@@ -48,7 +51,7 @@ def count_by_masks(ranks: np.ndarray, offsets: np.ndarray, runs: range) -> np.nd
         members = np.left_shift(ranks[first:last].T, 16, dtype=np.int64, order="C") | bits[first - start : last - start]
         members.sort()
         _write_prefixes(members, prefixes.view(np.int64), places)
-        _mark_covered(ranks, prefixes, places, marks)
+        _mark_covered(ordered, order, prefixes, places, marks)
     counts = np.empty((len(runs), len(offsets) - 1), np.int64)
     _count_marks(marks, (((1 << n_words) - 1) << first_words).astype(np.uint16), offsets, counts)
     return counts
@@ -76,7 +79,9 @@ def _write_prefixes(members: np.ndarray, prefixes: np.ndarray, places: np.ndarra
 
 
 @kernel
-def _mark_covered(ranks: np.ndarray, prefixes: np.ndarray, places: np.ndarray, marks: np.ndarray) -> None:
+def _mark_covered(
+    ranks: np.ndarray, order: np.ndarray, prefixes: np.ndarray, places: np.ndarray, marks: np.ndarray
+) -> None:
     """The members that cover a point are those in all m of its prefixes. Its mark says which words hold any."""
     for point in range(len(ranks)):
         members = load(prefixes, 0, places[0, ranks[point, 0]])
@@ -84,7 +89,7 @@ def _mark_covered(ranks: np.ndarray, prefixes: np.ndarray, places: np.ndarray, m
         while k < ranks.shape[1]:
             members = common_bits(members, load(prefixes, k, places[k, ranks[point, k]]))
             k += 1
-        marks[point] |= nonempty(members)
+        marks[np.uint64(order[point])] |= nonempty(members)
 
 
 @kernel

@@ -1,12 +1,25 @@
 """The least shift, or factor, by which a front covers some goals.
 
-The front comes in blocks. With ``ratio``, each objective is all positive or, if it is maximized, all negative.
+A ``front`` comes in blocks, ``points`` in rows. With ``ratio``, each objective is all positive or, if it is
+maximized, all negative.
 """
 
 import numpy as np
 
+from moocmp._kernels.bits import popcount, trailing_zeros
+from moocmp._kernels.blocks import fill_block
 from moocmp._kernels.jit import kernel
-from moocmp._kernels.lanes import WIDTH, greater, least, load, spread
+from moocmp._kernels.lanes import WIDTH, Lanes, at_most, greater, greatest, least, lesser, load, spread
+
+_STRIDE = 4  # Points between two looks at which goals are still open.
+_FEW_OPEN = 3
+
+
+@kernel(role="inline")
+def _gap(own: Lanes, goal: Lanes, sign: float, ratio: bool) -> Lanes:
+    if ratio:
+        return own / goal if sign > 0 else goal / own
+    return own - goal
 
 
 @kernel(role="inline")
@@ -15,31 +28,62 @@ def _raised(front: np.ndarray, block: int, goals: np.ndarray, row: int, bound: f
 
     The search starts at ``block``, where the last goal's ended, and stops at the first point within the bound.
     """
-    needed = np.inf
+    needed = spread(np.inf)
     for _ in range(len(front)):
         gap = spread(-np.inf)
-        k = 0
-        while k < goals.shape[1]:
-            own, goal = load(front, block, k), spread(goals[row, k])
-            gap = greater(gap, (own / goal if goals[row, k] > 0 else goal / own) if ratio else own - goal)
-            k += 1
-        smallest = least(gap)
-        if smallest <= bound:
+        for k in range(goals.shape[1]):
+            goal = goals[np.uint64(row), k]
+            gap = greater(gap, _gap(load(front, block, k), spread(goal), goal, ratio))
+        if at_most(gap, bound):
             return bound, block
-        needed = smallest if smallest < needed else needed
+        needed = lesser(needed, gap)
         block = block + 1 if block + 1 < len(front) else 0
-    return needed, block
+    return least(needed), block
 
 
 @kernel
-def epsilons(front: np.ndarray, goals: np.ndarray, offsets: np.ndarray, ratio: bool, bounds: np.ndarray) -> None:
-    """Raise ``bounds[j]`` to the epsilon that the goals ``offsets[j]:offsets[j + 1]`` need."""
-    block = offsets[0] * 0
+def raise_epsilon(points: np.ndarray, goals: np.ndarray, start: int, stop: int, ratio: bool, bound: float) -> float:
+    """The larger of the bound and the epsilon that one or more points need to cover ``goals[start:stop]``.
+
+    A block of goals meets one point after another until few of its goals are still beyond the bound. Each of those
+    then searches alone, a block of points at a time.
+    """
+    n, m = points.shape
+    front, lanes = np.empty(((n + WIDTH - 1) // WIDTH, m, WIDTH)), np.empty((1, m, WIDTH))
+    for block in range(len(front)):
+        fill_block(points, block * WIDTH, n, front, block)
+    point, stride = start * 0, _STRIDE if n > _STRIDE else n
+    for row in range(start, stop, WIDTH):
+        fill_block(goals, row, stop, lanes, start * 0)
+        needed, tried, still_open = spread(np.inf), 0, (1 << WIDTH) - 1
+        while still_open and tried < n and (popcount(still_open) > _FEW_OPEN or n <= WIDTH):
+            resume = point
+            for _ in range(stride):
+                gap = spread(-np.inf)
+                for k in range(m):
+                    own = points[np.uint64(point), k]
+                    gap = greater(gap, _gap(spread(own), load(lanes, 0, k), own, ratio))
+                needed = lesser(needed, gap)
+                point = point + 1 if point + 1 < n else 0
+            tried += stride
+            still_open &= ~at_most(needed, bound)
+        point = resume
+        if still_open and tried >= n:
+            bound, still_open = greatest(needed), 0
+        while still_open:
+            goal = row + trailing_zeros(still_open)
+            still_open &= still_open - 1
+            bound, block = _raised(front, point // WIDTH, goals, goal if goal < stop else stop - 1, bound, ratio)
+            point = point if block == point // WIDTH else block * WIDTH
+    return bound
+
+
+@kernel
+def raise_epsilons(points: np.ndarray, goals: np.ndarray, offsets: np.ndarray, ratio: bool, bounds: np.ndarray) -> None:
+    """:func:`raise_epsilon` for each run of goals."""
     for run in range(len(bounds)):
-        bound = bounds[run]
-        for row in range(offsets[run], offsets[run + 1]):
-            bound, block = _raised(front, block, goals, row, bound, ratio)
-        bounds[run] = bound
+        if offsets[run] < offsets[run + 1]:
+            bounds[run] = raise_epsilon(points, goals, offsets[run], offsets[run + 1], ratio, bounds[run])
 
 
 @kernel

@@ -40,7 +40,7 @@ _LANES = _LanesType("lanes")
 def _compiled_as(result: Any, *parameters: Any, emit: Callable[..., Any]) -> Callable[[Function], Function]:
     """In kernels, replace calls with these classes of arguments by ``emit(builder, *arguments)``.
 
-    An array and the indices that follow it become one argument: the address of that row.
+    An array and the two indices that follow it are replaced by their address.
     """
 
     def register(function: Function) -> Function:
@@ -59,7 +59,7 @@ def _compiled_as(result: Any, *parameters: Any, emit: Callable[..., Any]) -> Cal
         @lower_builtin(function, *parameters)
         def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             if parameters[0] is types.Array:
-                arguments = [_row_address(context, builder, signature.args, arguments), *arguments[3:]]
+                arguments = [*_locate(context, builder, signature.args, arguments), *arguments[3:]]
             value = emit(builder, *arguments)
             return context.get_dummy_value() if result is types.none else value
 
@@ -68,17 +68,29 @@ def _compiled_as(result: Any, *parameters: Any, emit: Callable[..., Any]) -> Cal
     return register
 
 
-def _row_address(context: Any, builder: Any, kinds: Any, arguments: Any) -> Any:
-    if (kinds[0].dtype, kinds[0].ndim, kinds[0].layout) != (types.float64, 3, "C"):
-        raise TypeError(f"lanes lie in C-ordered float64 arrays of three dimensions, not in {kinds[0]}")
+def _locate(context: Any, builder: Any, kinds: Any, arguments: Any) -> list[Any]:
+    """The address of ``array[i, j]``: a row of lanes or, in a matrix, the top of a column, with its stride."""
+    if kinds[0].dtype != types.float64 or kinds[0].layout != "C":
+        raise TypeError(f"lanes come from C-ordered float64 arrays, not from {kinds[0]}")
     array = context.make_array(kinds[0])(context, builder, arguments[0])
-    block, row = (context.cast(builder, arguments[i], kinds[i], types.intp) for i in (1, 2))
-    shape = cgutils.unpack_tuple(builder, array.shape)
+    i, j = (context.cast(builder, arguments[k], kinds[k], types.intp) for k in (1, 2))
+    shape, last_lane = cgutils.unpack_tuple(builder, array.shape), i.type(WIDTH - 1)
     if context.enable_boundscheck:
-        for axis, index in enumerate([block, row, row.type(WIDTH - 1)]):
-            cgutils.do_boundscheck(context, builder, index, shape[axis], axis)
-    rows = builder.bitcast(array.data, _VECTOR.as_pointer())
-    return builder.gep(rows, [builder.add(builder.mul(block, shape[1]), row)])
+        for corner in [(i, j, last_lane)] if len(shape) == 3 else [(i, j), (builder.add(i, last_lane), j)]:
+            for axis, index in enumerate(corner):
+                cgutils.do_boundscheck(context, builder, index, shape[axis], axis)
+    offset = builder.add(builder.mul(i, shape[1]), j)
+    if len(shape) == 3:
+        return [builder.gep(builder.bitcast(array.data, _VECTOR.as_pointer()), [offset])]
+    return [builder.gep(array.data, [offset]), shape[1]]
+
+
+def _gather(builder: Any, address: Any, stride: Any) -> Any:
+    lanes = _VECTOR(ir.Undefined)
+    for lane in range(WIDTH):
+        lanes = builder.insert_element(lanes, builder.load(address), _INDEX(lane))
+        address = builder.gep(address, [stride])
+    return lanes
 
 
 def _shuffle(builder: Any, lanes: Any, sources: list[int]) -> Any:
@@ -144,6 +156,12 @@ def load(blocks: np.ndarray, block: int, row: int) -> Lanes:
 def store(blocks: np.ndarray, block: int, row: int, lanes: Lanes) -> None:
     """The reverse of :func:`load`."""
     blocks[block, row] = lanes
+
+
+@_compiled_as(_LANES, *_ROW, emit=_gather)
+def column(points: np.ndarray, row: int, k: int) -> Lanes:
+    """Column k of a matrix, for ``WIDTH`` rows from the given one on."""
+    return points[row : row + WIDTH, k].copy()
 
 
 @_compiled_as(_LANES, types.Float, emit=_spread)

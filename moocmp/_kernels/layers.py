@@ -49,7 +49,7 @@ def _sweep_plane(
             x, y = points[row, 0], points[row, last]
             layer, count = 0, n_layers
             while count > 1:
-                layer += count >> 1 & -np.int64(lowest[np.uint64(layer + (count >> 1) - 1)] <= y)
+                layer += count >> 1 & -int(lowest[np.uint64(layer + (count >> 1) - 1)] <= y)
                 count -= count >> 1
             if count:
                 layer += lowest[layer] <= y

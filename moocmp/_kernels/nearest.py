@@ -1,6 +1,6 @@
 """The distance from each of many targets to its nearest point of a front.
 
-Targets come in blocks, one lane each. With ``plus``, only the objectives in which the point is worse count. Results
+Each target takes a lane. With ``plus``, only the objectives in which the point is worse count. Results
 are squared distances, of the shape (blocks, 1, WIDTH).
 """
 
@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from moocmp._kernels.bits import trailing_zeros
+from moocmp._kernels.blocks import fill_block
 from moocmp._kernels.jit import kernel
 from moocmp._kernels.lanes import (
     WIDTH,
@@ -43,12 +44,16 @@ def _squares(targets: np.ndarray, block: int, points: np.ndarray, row: int, plus
 
 
 @kernel
-def nearest_of_all(targets: np.ndarray, points: np.ndarray, plus: bool, squares: np.ndarray) -> None:
-    """Try every point for every target."""
-    for block in range(len(targets)):
+def nearest_of_all(
+    targets: np.ndarray, start: int, stop: int, points: np.ndarray, plus: bool, squares: np.ndarray
+) -> None:
+    """Try every point, for the blocks of targets from start to stop. These targets come in rows."""
+    lanes, only = np.empty((1, points.shape[1], WIDTH)), start * 0
+    for block in range(start, stop):
+        fill_block(targets, block * WIDTH, len(targets), lanes, only)
         best = spread(np.inf)
         for row in range(len(points)):
-            best = lesser(best, _squares(targets, block, points, row, plus))
+            best = lesser(best, _squares(lanes, only, points, row, plus))
         store(squares, block, 0, best)
 
 
@@ -141,12 +146,15 @@ def nearest_by_cells(
 
 
 @kernel
-def sum_of_roots(squares: np.ndarray) -> float:
-    """The sum of the distances, with the same bits in whatever order they come.
+def sum_of_roots(squares: np.ndarray, n: int) -> float:
+    """The sum of the first n distances, with the same bits in whatever order they come. Clears the others.
 
     Adding and subtracting a large number rounds a term to a grid on which every partial sum is exact. The
     remainders are summed likewise on a finer grid (Demmel and Nguyen's reproducible summation).
     """
+    while n % WIDTH:
+        squares[n // WIDTH, 0, n % WIDTH] = 0
+        n += 1
     largest = coarse = fine = spread(0.0)
     for block in range(len(squares)):
         largest = greater(largest, load(squares, block, 0))

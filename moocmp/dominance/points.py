@@ -4,10 +4,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from moocmp._kernels.layers import sweep_layers
+from moocmp._kernels.layers_few import layers_of_few
+from moocmp._kernels.screen import screen
 from moocmp._parallel import thread_map
-from moocmp._validation import Booleans, Floats, Integers, Maximize, as_front, orient
+from moocmp._validation import Booleans, Floats, Integers, Maximize, orient
+from moocmp.dominance._fronts import as_points
 from moocmp.runs import Packed
 
+_SCREEN_FROM, _SCREEN_IN_PLANE_FROM = 2000, 20_000  # Points. With fewer, trying the screen costs too much.
+_FEW_COMPARISONS = 250_000
 _THREADS_FROM = 2000  # Points a run. Below this the interpreter's share of the work leaves threads nothing to gain.
 
 
@@ -20,7 +25,7 @@ def is_nondominated(front: ArrayLike, *, maximize: Maximize = False) -> Booleans
     >>> is_nondominated([[1, 3], [2, 2], [3, 3], [2, 2]]).tolist()
     [True, True, False, False]
     """
-    return nondominated_mask(orient(as_front(front), maximize))
+    return _screened_mask(orient(as_points(front), maximize))
 
 
 def filter_dominated(front: ArrayLike, *, maximize: Maximize = False) -> Floats:
@@ -29,8 +34,8 @@ def filter_dominated(front: ArrayLike, *, maximize: Maximize = False) -> Floats:
     >>> filter_dominated([[1, 3], [2, 2], [3, 3], [2, 2]]).tolist()
     [[1.0, 3.0], [2.0, 2.0]]
     """
-    points = as_front(front)
-    return points.compress(nondominated_mask(orient(points, maximize)), axis=0)
+    points = as_points(front)
+    return points.compress(_screened_mask(orient(points, maximize)), axis=0)
 
 
 def pareto_rank(front: ArrayLike, *, maximize: Maximize = False) -> Integers:
@@ -42,13 +47,35 @@ def pareto_rank(front: ArrayLike, *, maximize: Maximize = False) -> Integers:
     >>> pareto_rank([[1, 3], [2, 2], [3, 3], [2, 2], [4, 4]]).tolist()
     [0, 0, 1, 0, 2]
     """
-    points = orient(as_front(front), maximize)
+    points = orient(as_points(front), maximize)
     n = len(points)
-    return sweep_layers(points, n, n, False)[1] if n else np.zeros(0, np.int64)
+    return _few_layers(points, False) if _are_few(points) else sweep_layers(points, n, n, False)[1]
+
+
+def _are_few(points: Floats) -> bool:
+    n, m = points.shape
+    return n <= 64 or (m > 2 and n <= 208 and n * n * m <= _FEW_COMPARISONS)
+
+
+def _few_layers(points: Floats, filtering: bool) -> Integers:
+    layers = np.empty(len(points), np.int64)
+    layers_of_few(points, filtering, layers)
+    return layers
+
+
+def _screened_mask(points: Floats) -> Booleans:
+    if _are_few(points):
+        return np.logical_not(_few_layers(points, True))
+    n, m = points.shape
+    keep = screen(points) if n >= (_SCREEN_IN_PLANE_FROM if m <= 2 else _SCREEN_FROM) else None
+    if keep is None:
+        return nondominated_mask(points)
+    keep[keep] = nondominated_mask(points.compress(keep, axis=0))
+    return keep
 
 
 def nondominated_mask(points: Floats) -> Booleans:
-    """:func:`is_nondominated` for valid, minimized points."""
+    """:func:`is_nondominated` for valid, minimized points, of which many are nondominated."""
     n = len(points)
     if n == 0:
         return np.zeros(0, np.bool_)

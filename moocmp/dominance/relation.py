@@ -5,7 +5,8 @@ import enum
 import numpy as np
 from numpy.typing import ArrayLike
 
-from moocmp._validation import Floats, Maximize, as_front, orient
+from moocmp._validation import Floats, Maximize
+from moocmp.dominance._fronts import as_pair
 from moocmp.dominance.points import covered_mask
 
 
@@ -56,14 +57,3 @@ def _strength(winner: Floats, loser: Floats) -> int:
         return 0
     winner = winner[(winner < np.finfo(float).max).all(axis=1)]
     return 2 if covered_mask(np.nextafter(winner, np.inf), loser).all() else 1  # x < y means that next(x) <= y.
-
-
-def as_pair(
-    a: ArrayLike, b: ArrayLike, maximize: Maximize, names: tuple[str, str] = ("a", "b")
-) -> tuple[Floats, Floats]:
-    """Two valid, minimized fronts with the same number of objectives."""
-    first = as_front(a, names[0])
-    second = as_front(b, names[1], first.shape[1])
-    if first.shape[1] == 0:
-        first = np.empty((0, second.shape[1]))
-    return orient(first, maximize), orient(second, maximize)

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from moocmp._kernels.blocks import as_blocks
+from moocmp._kernels.blocks import as_blocks, spatial_order
 from moocmp._kernels.cover_counts import CHUNK, count_by_masks, count_in_plane
 from moocmp._kernels.epsilon import mark_covered_runs
 from moocmp._kernels.lexicographic import lexicographic_order
@@ -70,12 +70,13 @@ def covered_counts(packed: Packed, n_jobs: int) -> Integers:
         return np.zeros((packed.n_runs, packed.n_runs), np.int64)
     if packed.n_objectives <= 2:
         return _counts_in_plane(packed)
-    ranks = _ranks(points)
+    ranks, order = _ranks(points), spatial_order(points, scale_free=True)
+    ordered = ranks.take(order, axis=0)
 
     def rows(runs: range) -> Integers:
         if offsets[runs.stop] - offsets[runs.start] >= _LONG_RUN:
             return counts_by_sweep(packed.front(runs.start), packed)
-        return count_by_masks(ranks, offsets, runs)
+        return count_by_masks(ranks, order, ordered, offsets, runs)
 
     return np.vstack(thread_map(rows, _batches(packed.sizes), n_jobs if len(points) >= _THREADS_FROM else 1))
 

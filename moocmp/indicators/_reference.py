@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from moocmp._kernels.blocks import as_blocks, spatial_order, write_boxes
 from moocmp._kernels.nearest import GROUP
 from moocmp._validation import Floats, Maximize
-from moocmp.dominance.relation import as_pair
+from moocmp.dominance._fronts import as_pair
 from moocmp.errors import InputError
 
 COMPARISONS_A_CALL = 2**30  # Kernels return to Python after this many, so that Ctrl-C works.

@@ -1,7 +1,6 @@
 """Indicators that average the distances between a front and a reference set."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +16,7 @@ from moocmp.runs import Packed
 
 _CELLS_FROM_POINTS = 400  # Fewer points do not repay the preparation of the targets.
 _CELLS_FROM_TARGETS = 1000  # With fewer targets, a block's box is too large to rule out many points.
+_CELLS_UP_TO_OBJECTIVES = 7  # Likewise with more objectives.
 _SMALLEST_SAFE = 2.0**-400  # Distances far below this lose their digits when they are squared.
 
 
@@ -31,7 +31,7 @@ def igd(front: ArrayLike, ref_set: ArrayLike, *, p: float = 1, maximize: Maximiz
     2.0
     """
     points, reference = as_front_and_ref_set(front, ref_set, maximize)
-    return _mean_distance(reference, len(points), False, _as_power(p))(points)
+    return _mean_distance(points, reference, _cells(reference, len(points)), False, _as_power(p))
 
 
 def igd_plus(front: ArrayLike, ref_set: ArrayLike, *, maximize: Maximize = False) -> float:
@@ -44,7 +44,7 @@ def igd_plus(front: ArrayLike, ref_set: ArrayLike, *, maximize: Maximize = False
     1.5
     """
     points, reference = as_front_and_ref_set(front, ref_set, maximize)
-    return _mean_distance(reference, len(points), True, 1)(points)
+    return _mean_distance(points, reference, _cells(reference, len(points)), True, 1)
 
 
 def gd(front: ArrayLike, ref_set: ArrayLike, *, p: float = 1, maximize: Maximize = False) -> float:
@@ -74,8 +74,9 @@ def averaged_hausdorff(front: ArrayLike, ref_set: ArrayLike, *, p: float = 1, ma
 
 def igd_values(packed: Packed, ref_set: Floats, n_jobs: int, *, p: float = 1, plus: bool = False) -> Floats:
     """Each run's IGD, or IGD+."""
-    mean = _mean_distance(ref_set, len(packed.points), plus, _as_power(p))
-    return np.array(thread_map(mean, packed.fronts(), jobs_for(packed.points, ref_set, n_jobs)))
+    cells, power = _cells(ref_set, len(packed.points)), _as_power(p)
+    n_jobs = jobs_for(packed.points, ref_set, n_jobs)
+    return np.array(thread_map(lambda run: _mean_distance(run, ref_set, cells, plus, power), packed.fronts(), n_jobs))
 
 
 def gd_values(packed: Packed, ref_set: Floats, n_jobs: int, *, p: float = 1) -> Floats:
@@ -90,66 +91,61 @@ def hausdorff_values(packed: Packed, ref_set: Floats, n_jobs: int, *, p: float =
 
 
 def _as_power(p: float) -> float:
-    if isinstance(p, bool) or not isinstance(p, int | float | np.integer | np.floating) or not p >= 1:
+    if isinstance(p, bool) or not isinstance(p, (int, float, np.integer, np.floating)) or not p >= 1:
         raise InputError(f"p must be a number of at least 1, not {p!r}")
     return float(p)
 
 
 def _forward_distance(front: Floats, ref_set: Floats, p: float) -> float:
-    return _mean_distance(front, len(ref_set), False, p)(ref_set) if len(front) else np.inf
+    return _mean_distance(ref_set, front, _cells(front, len(ref_set)), False, p) if len(front) else np.inf
 
 
-def _mean_distance(targets: Floats, n_points: int, plus: bool, p: float) -> Callable[[Floats], float]:
-    """A function from a front to its mean distance from the targets, ready for ``n_points`` points in all its calls.
-
-    How it is prepared does not change its values.
-    """
-    cells = Cells(targets) if n_points >= _CELLS_FROM_POINTS and len(targets) >= _CELLS_FROM_TARGETS else None
-    blocks = cells.blocks if cells else as_blocks(targets)
-
-    def mean(front: Floats) -> float:
-        if len(front) == 0:
-            return np.inf
-        value = _power_mean(_nearest_squares(blocks, cells, front, plus), len(targets), p)
-        if _SMALLEST_SAFE < value < np.inf:
-            return value
-        # The squares may have left the range of doubles. A power of two rescales without rounding.
-        exponent = math.frexp(max(np.abs(front).max(), np.abs(targets).max()))[1]
-        if value < np.inf and exponent >= 0:
-            return value
-        rescaled = _mean_distance(np.ldexp(targets, -exponent), len(front), plus, p)(np.ldexp(front, -exponent))
-        with np.errstate(over="ignore"):
-            return float(np.ldexp(rescaled, exponent))
-
-    return mean
+def _cells(targets: Floats, n_points: int) -> Cells | None:
+    """The targets prepared for so many points in all, if that pays. It does not change any value."""
+    pays = n_points >= _CELLS_FROM_POINTS and len(targets) >= _CELLS_FROM_TARGETS
+    return Cells(targets) if pays and targets.shape[1] <= _CELLS_UP_TO_OBJECTIVES else None
 
 
-def _nearest_squares(blocks: Floats, cells: Cells | None, front: Floats, plus: bool) -> Floats:
-    squares = empty_blocks(len(blocks), 1)
-    step = max(1, COMPARISONS_A_CALL // (front.size * WIDTH * GROUP))
-    n_groups = -(-len(blocks) // GROUP)
-    if cells:
-        lanes = as_blocks(front)
-        scratch = empty_blocks(*lanes.shape[:2]), np.empty(len(lanes) * WIDTH, np.int64), empty_blocks(len(lanes), 1)
-        for start in range(0, n_groups, step):
-            nearest_by_cells(
-                blocks, *cells.boxes, start, min(start + step, n_groups), front, lanes, plus, *scratch, squares
-            )
-    else:
-        for start in range(0, len(blocks), step * GROUP):
-            part = slice(start, start + step * GROUP)
-            nearest_of_all(blocks[part], front, plus, squares[part])
+def _mean_distance(front: Floats, targets: Floats, cells: Cells | None, plus: bool, p: float) -> float:
+    """The power mean, over the targets, of the distance to the front's nearest point."""
+    if len(front) == 0:
+        return np.inf
+    squares = _squares_by_cells(cells, front, plus) if cells else _squares_by_trying_all(targets, front, plus)
+    value = sum_of_roots(squares, len(targets)) / len(targets) if p == 1 else _power_mean(squares, len(targets), p)
+    if _SMALLEST_SAFE < value < np.inf:
+        return value
+    # The squares may have left the range of doubles. A power of two rescales without rounding.
+    exponent = math.frexp(max(np.abs(front).max(), np.abs(targets).max()))[1]
+    if value < np.inf and exponent > -100:
+        return value
+    rescaled = _mean_distance(np.ldexp(front, -exponent), np.ldexp(targets, -exponent), None, plus, p)
+    with np.errstate(over="ignore"):
+        return float(np.ldexp(rescaled, exponent))
+
+
+def _squares_by_trying_all(targets: Floats, front: Floats, plus: bool) -> Floats:
+    n_blocks, step = -(-len(targets) // WIDTH), COMPARISONS_A_CALL // (front.size * WIDTH) or 1
+    squares = np.empty((n_blocks, 1, WIDTH))
+    for start in range(0, n_blocks, step):
+        nearest_of_all(targets, start, min(start + step, n_blocks), front, plus, squares)
+    return squares
+
+
+def _squares_by_cells(cells: Cells, front: Floats, plus: bool) -> Floats:
+    squares, lanes = np.empty((len(cells.blocks), 1, WIDTH)), as_blocks(front)
+    scratch = empty_blocks(*lanes.shape[:2]), np.empty(len(lanes) * WIDTH, np.int64), np.empty((len(lanes), 1, WIDTH))
+    n_groups, step = -(-len(squares) // GROUP), max(1, COMPARISONS_A_CALL // (front.size * WIDTH * GROUP))
+    for start in range(0, n_groups, step):
+        stop = min(start + step, n_groups)
+        nearest_by_cells(cells.blocks, *cells.boxes, start, stop, front, lanes, plus, *scratch, squares)
     return squares
 
 
 def _power_mean(squares: Floats, n: int, p: float) -> float:
     """The power mean of the first n distances, whatever their order. Overwrites the squares."""
-    flat = squares.ravel()
-    flat[n:] = 0
-    if p == 1:
-        return sum_of_roots(squares) / n
+    flat = squares.ravel()[:n]
     largest = float(flat.max())
     if not 0 < largest < np.inf:
         return largest
     flat[:] = (flat / largest) ** p
-    return math.sqrt(largest) * (sum_of_roots(squares) / n) ** (1 / p)
+    return math.sqrt(largest) * (sum_of_roots(squares, n) / n) ** (1 / p)

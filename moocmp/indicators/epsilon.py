@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from moocmp._kernels.blocks import as_blocks
-from moocmp._kernels.epsilon import epsilon_by_cells, epsilons
+from moocmp._kernels.epsilon import epsilon_by_cells, raise_epsilon, raise_epsilons
 from moocmp._kernels.lanes import WIDTH
 from moocmp._parallel import thread_map
 from moocmp._validation import Floats, Integers, Maximize, orient
-from moocmp.dominance.relation import as_pair
+from moocmp.dominance._fronts import as_pair
 from moocmp.errors import InputError
 from moocmp.indicators._reference import COMPARISONS_A_CALL, Cells, jobs_for
 from moocmp.runs import Packed
@@ -82,15 +82,16 @@ def epsilon_matrix(a: Packed, b: Packed, reference: None, n_jobs: int, *, ratio:
 
 
 def _epsilon(front: Floats, goals: Floats, ratio: bool) -> float:
+    if 0 < front.size * len(goals) <= COMPARISONS_A_CALL:
+        return raise_epsilon(front, goals, 0, len(goals), ratio, -np.inf)
     return float(_against_runs(front, goals, np.array([0, len(goals)], np.int64), ratio)[0])
 
 
 def _against_runs(front: Floats, goals: Floats, offsets: Integers, ratio: bool) -> Floats:
     if len(front) == 0:
         return np.where(offsets[1:] > offsets[:-1], np.inf, 1.0 if ratio else 0.0)
-    blocks, bounds = as_blocks(front), np.empty(len(offsets) - 1)
-    bounds.fill(0.0 if ratio else -np.inf)
-    step = max(1, COMPARISONS_A_CALL // blocks.size)
+    bounds = np.full(len(offsets) - 1, 0.0 if ratio else -np.inf)
+    step = max(1, COMPARISONS_A_CALL // front.size)
     for start in range(0, len(goals), step):
-        epsilons(blocks, goals, offsets if step >= len(goals) else offsets.clip(start, start + step), ratio, bounds)
+        raise_epsilons(front, goals, offsets.clip(start, start + step), ratio, bounds)
     return bounds

@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 
 from moocmp._parallel import thread_map
 from moocmp._validation import Floats, Maximize
+from moocmp.dominance._fronts import as_pair
 from moocmp.dominance.points import covered_mask
-from moocmp.dominance.relation import as_pair
 from moocmp.dominance.sets import counts_by_sweep, coverage_from_counts, covered_counts
 from moocmp.runs import Packed
 

@@ -5,8 +5,9 @@ from hypothesis import given
 
 import moocmp
 from moocmp._kernels import layers_staircase, layers_tree
+from moocmp._kernels.layers import sweep_layers
 from moocmp._kernels.lexicographic import lexicographic_order
-from moocmp.dominance.points import covered_mask, minimal_fronts
+from moocmp.dominance.points import covered_mask, minimal_fronts, nondominated_mask
 from moocmp.runs import Packed
 from tests.dominance import naive
 
@@ -16,13 +17,18 @@ def test_filter_and_rank_follow_their_definitions(fronts):
     (points,), ((turned,), maximize) = fronts, naive.flipped(fronts)
     expected = naive.is_nondominated(points)
     assert np.array_equal(moocmp.is_nondominated(points), expected)
+    assert np.array_equal(nondominated_mask(points), expected)
+    if n := len(points):
+        assert np.array_equal(sweep_layers(points, n, n, False)[1], naive.pareto_rank(points))
     assert np.array_equal(moocmp.is_nondominated(turned, maximize=maximize), expected)
     assert np.array_equal(moocmp.filter_dominated(turned, maximize=maximize), turned[expected])
     assert np.array_equal(moocmp.pareto_rank(turned, maximize=maximize), naive.pareto_rank(points))
 
 
 @pytest.mark.parametrize("kind", naive.KINDS)
-@pytest.mark.parametrize(("n", "m"), [(5000, 2), (1024, 3), (1025, 3), (5000, 3), (2049, 4), (3000, 6), (1100, 10)])
+@pytest.mark.parametrize(
+    ("n", "m"), [(20_000, 2), (4094, 3), (4095, 3), (1024, 4), (1025, 4), (4097, 4), (3000, 6), (1100, 10)]
+)
 def test_large_sets_agree_with_moocore(kind, n, m):
     points = naive.draw(np.random.default_rng(n + m), kind, n, m) * np.logspace(-6, 6, m)
     assert np.array_equal(moocmp.is_nondominated(points), moocore.is_nondominated(points))
@@ -51,7 +57,7 @@ def test_a_sweep_resumes_where_it_returned_to_python(m, monkeypatch):
     monkeypatch.setattr(layers_staircase, "_POINTS_A_CALL", 7)
     points = naive.draw(np.random.default_rng(0), "grid", 300, m)
     assert np.array_equal(moocmp.pareto_rank(points), naive.pareto_rank(points))
-    assert np.array_equal(moocmp.is_nondominated(points), naive.is_nondominated(points))
+    assert np.array_equal(nondominated_mask(points), naive.is_nondominated(points))
 
 
 @pytest.mark.parametrize("m", [1, 2, 3, 5])

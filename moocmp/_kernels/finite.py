@@ -1,0 +1,13 @@
+"""The test for NaN and infinity, in one pass without a temporary array."""
+
+import numpy as np
+
+from moocmp._kernels.jit import kernel
+
+
+@kernel
+def all_finite(points: np.ndarray) -> bool:
+    finite = True
+    for i in range(points.size):
+        finite &= abs(points.flat[i]) < np.inf
+    return finite
