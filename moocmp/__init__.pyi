@@ -9,12 +9,17 @@ from .attainment.function import eaf as eaf
 from .attainment.largest import LargestDifference as LargestDifference
 from .attainment.largest import largest_eaf_difference as largest_eaf_difference
 from .comparison.scores import compare_scores as compare_scores
+from .comparison.protocol import compare as compare
+from .comparison.result import Comparison as Comparison
+from .comparison.storage import load_comparison as load_comparison
+from .comparison.tabulation import indicator_table as indicator_table
 from .dominance.points import filter_dominated as filter_dominated
 from .dominance.points import is_nondominated as is_nondominated
 from .dominance.points import pareto_rank as pareto_rank
 from .dominance.relation import Relation as Relation
 from .dominance.relation import set_relation as set_relation
 from .dominance.sets import dominance_ranks as dominance_ranks
+from .errors import FailedProblemWarning as FailedProblemWarning
 from .errors import InputError as InputError
 from .experiment.recorder import Recorder as Recorder
 from .experiment.running import run_study as run_study
@@ -36,6 +41,9 @@ from .indicators.volume_estimate import HypervolumeEstimate as HypervolumeEstima
 from .indicators.volume_estimate import hypervolume_estimate as hypervolume_estimate
 from .io.reading import read as read
 from .io.writing import write as write
+from .report.writer import write_report as write_report
 from .runs import History as History
 from .runs import Runs as Runs
 from .study import Study as Study
+
+__version__: str

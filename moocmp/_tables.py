@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from moocmp._text import printable, to_cell
@@ -30,30 +31,38 @@ def to_records(table: "pd.DataFrame") -> list[dict[str, Any]]:
 
 def to_csv(table: "pd.DataFrame") -> str:
     """CSV that keeps every digit, and in which no text is a formula to a spreadsheet."""
+    return csv_text([list(table.columns), *_rows(table)])
+
+
+def csv_text(lines: Iterable[Iterable[Any]]) -> str:
+    """The same for lines of cells."""
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [to_cell(value) if isinstance(value, str) else value for value in row]
-        for row in [list(table.columns), *_rows(table)]
-    )
+    cells = ([to_cell(value) if isinstance(value, str) else value for value in line] for line in lines)
+    csv.writer(text, lineterminator="\n").writerows(cells)
     return text.getvalue()
 
 
 def to_text(table: "pd.DataFrame", width: int) -> str:
-    """Aligned columns with six significant digits. What does not fit goes below, with the first column again."""
+    """Aligned columns with six significant digits. The text columns in front name the rows."""
+    numeric = [dtype.kind in "iuf" for dtype in table.dtypes]
+    lines = [list(map(str, table.columns)), *([_cell(value) for value in row] for row in _rows(table))]
+    return aligned(lines, width, n_labels=max(1, [*numeric, True].index(True)), right=numeric)
+
+
+def aligned(lines: Sequence[Sequence[str]], width: int, n_labels: int = 1, right: Sequence[bool] = ()) -> str:
+    """Lines of cells as columns. Those that do not fit go below, behind the first ``n_labels`` again."""
     columns = []
-    rows = _rows(table)
-    for index, name in enumerate(table.columns):
-        cells = [printable(str(name)), *(_cell(row[index]) for row in rows)]
+    for index, column in enumerate(zip(*lines, strict=True)):
+        cells = list(map(printable, column))
         size = max(map(len, cells))
-        numeric = table.dtypes.iloc[index].kind in "iuf"
-        columns.append([cell.rjust(size) if numeric else cell.ljust(size) for cell in cells])
-    blocks = [columns[:1]]
-    for column in columns[1:]:
-        if len(blocks[-1]) > 1 and sum(len(other[0]) + 2 for other in blocks[-1]) + len(column[0]) > width:
-            blocks.append(columns[:1])
-        blocks[-1].append(column)
+        columns.append([cell.rjust(size) if right and right[index] else cell.ljust(size) for cell in cells])
+    blocks = [columns[:n_labels]]
+    for cells in columns[n_labels:]:
+        if len(blocks[-1]) > n_labels and sum(len(other[0]) + 2 for other in blocks[-1]) + len(cells[0]) > width:
+            blocks.append(columns[:n_labels])
+        blocks[-1].append(cells)
     return "\n\n".join("\n".join("  ".join(line).rstrip() for line in zip(*block, strict=True)) for block in blocks)
 
 
 def _cell(value: Any) -> str:
-    return "" if value is None else f"{value:.6g}" if isinstance(value, float) else printable(str(value))
+    return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)

@@ -1,14 +1,35 @@
-"""Wording shared by messages, and users' names made safe for spreadsheets and file names."""
+"""Wording shared by messages, and users' names made safe for spreadsheets, LaTeX and file names."""
 
 import hashlib
 import re
+import shutil
 import textwrap
+import unicodedata
 from collections.abc import Iterable
 
 _FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9]+([-_][A-Za-z0-9]+)*")
 _DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 _LONGEST_STEM = 40
+_LATEX = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}",
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "−": "$-$",
+    "≈": r"$\approx$",
+    "±": r"$\pm$",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
+}
 
 
 def counted(number: int, noun: str) -> str:
@@ -27,6 +48,11 @@ def listed(words: Iterable[object], most: int | None = None) -> str:
 def printable(text: str) -> str:
     """Spell out the control characters that a terminal would obey."""
     return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def terminal_width() -> int:
+    """The width that text should fit."""
+    return max(40, min(shutil.get_terminal_size().columns, 120))
 
 
 def wrapped(sentence: str, width: int, indent: str = "") -> str:
@@ -63,3 +89,18 @@ def file_stems(names: Iterable[str]) -> dict[str, str]:
         stems[name] = stem
         taken.add(stem.lower())
     return stems
+
+
+def latex_text(text: str) -> str:
+    """Text that LaTeX prints as it stands."""
+    escaped = "".join(_LATEX.get(character) or _greek(character) for character in printable(text))
+    return re.sub(r"([-'])(?=\1)", r"\1{}", escaped)  # No ligature makes a dash of two hyphens.
+
+
+def _greek(character: str) -> str:
+    """pdfLaTeX has no Greek in text, and names such as ε-MOEA do."""
+    if character not in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ":
+        return character
+    name = unicodedata.name(character).split()[-1].lower()
+    name = {"lamda": "lambda", "epsilon": "varepsilon"}.get(name, name)
+    return f"$\\{name if character.islower() else name.capitalize()}$"

@@ -12,6 +12,7 @@ from typing import Any
 
 import click
 
+from moocmp import __version__
 from moocmp.errors import InputError
 
 EXIT_PROBLEM_FAILED = 1
@@ -42,7 +43,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.version_option(package_name="moocmp")
+@click.version_option(__version__, prog_name="moocmp")
 def main() -> None:
     """Tell which stochastic multiobjective optimizer is better, where, and how surely."""
     if isinstance(sys.stdout, io.TextIOWrapper):

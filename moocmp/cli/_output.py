@@ -1,12 +1,13 @@
 """Printing results as text, CSV or JSON."""
 
 import json
-import shutil
 import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import click
+
+from moocmp._text import terminal_width, wrapped
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,15 +22,8 @@ format_option = click.option(
 )
 
 
-def terminal_width() -> int:
-    """The width that text should fit."""
-    return max(40, min(shutil.get_terminal_size().columns, 120))
-
-
 def say(sentences: Iterable[str], *, err: bool = False) -> None:
     """Print each sentence as a paragraph that fits the terminal."""
-    from moocmp._text import wrapped
-
     for sentence in sentences:
         click.echo(wrapped(sentence, terminal_width()), err=err)
 

@@ -1,0 +1,160 @@
+"""The tables that are shown to people, as cells of text that any output format can draw."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from moocmp.comparison.findings import VERDICTS, Findings
+from moocmp.comparison.records import ATTAINMENT, ProblemResult, Scores
+from moocmp.comparison.summaries import pvalue_text, summarize, summary_text
+
+MARKS = {"better": "+", "worse": "−", "mixed": "±", "undecided": "≈"}
+_SPREADS = {"median": "IQR", "mean": "sd"}
+_MARK_LEGEND = "+ significantly better, − significantly worse, ≈ no significant difference"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """``strong`` is highlighted, ``verdict`` adds that verdict's mark, and ``shade`` from 0 to 1 tints the cell."""
+
+    text: str = ""
+    strong: bool = False
+    verdict: str = ""
+    shade: float = 0.0
+
+    def __str__(self) -> str:
+        return f"{self.text} {MARKS.get(self.verdict, '')}".strip()
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table whose first ``n_labels`` columns name the rows. ``totals`` is its last row, if it has one."""
+
+    caption: str
+    header: list[str]
+    rows: list[list[Cell]]
+    totals: list[Cell] = field(default_factory=list)
+    n_labels: int = 1
+
+    def lines(self) -> list[list[Cell]]:
+        return [*self.rows, self.totals] if self.totals else self.rows
+
+
+def ranking_grid(findings: Findings) -> Grid:
+    """The standing across problems."""
+    label = next(iter(findings.results.values())).scores[0].label
+    rows = [
+        [Cell(name), Cell("" if rank is None else f"{rank:.2f}"), *(Cell(str(counts[verdict])) for verdict in VERDICTS)]
+        for name, rank, counts in findings.standing
+    ]
+    caption = f"Mean rank on median {label} (1 is best), and verdicts over all problems and rivals."
+    return Grid(caption, ["Algorithm", "Mean rank", *map(str.capitalize, VERDICTS)], rows)
+
+
+def across_grid(findings: Findings) -> Grid:
+    """The signed-rank tests across problems."""
+    alpha, pairs = findings.settings.alpha, () if findings.across is None else findings.across.pairs
+    rows = [
+        [
+            Cell(pair.a),
+            Cell(pair.b),
+            Cell(f"{pair.wins}/{pair.ties}/{pair.losses}"),
+            Cell(pvalue_text(pair.pvalue, alpha)),
+            Cell(pvalue_text(pair.pvalue_adjusted, alpha), strong=pair.pvalue_adjusted <= alpha),
+        ]
+        for pair in pairs
+    ]
+    caption = "Signed-rank tests across problems on A12 of the first indicator. Wins, ties and losses are those of A."
+    return Grid(caption, ["A", "B", "Wins/ties/losses", "p", "Adjusted p"], rows, n_labels=2)
+
+
+def verdict_grid(findings: Findings) -> Grid:
+    """Each algorithm's verdict against the anchor on each problem."""
+    anchor = findings.anchor
+    others = [name for name in findings.algorithms if name != anchor]
+    rows = []
+    for problem, result in findings.results.items():
+        pairs = {name: result.pair(name, anchor) for name in others}
+        rows.append(
+            [Cell(problem), *(Cell(verdict=pair.verdict_of(name) if pair else "") for name, pair in pairs.items())]
+        )
+    caption = f"Verdicts against {anchor}: + better, − worse, ± mixed, ≈ undecided."
+    return Grid(caption, ["Problem", *others], rows, _totals(rows, VERDICTS))
+
+
+def indicator_grid(findings: Findings, position: int, kind: str) -> Grid:
+    """Problems by algorithms for one indicator: its ``"median"`` or ``"mean"``, marked against the anchor."""
+    anchor, alpha = findings.anchor, findings.settings.alpha
+    rows = []
+    for problem, result in findings.results.items():
+        scores = result.scores[position]
+        row = [Cell(problem if scores.standard_errors is None else f"{problem} (estimated)")]
+        for name, cell in _score_cells(scores, findings.algorithms, kind).items():
+            pair, sample = result.pair(name, anchor), result.samples.get(name)
+            text, verdict = cell.text, ""
+            if sample and sample.feasible < len(sample.runs):
+                text += f" [{sample.feasible}/{len(sample.runs)}]"
+            if pair and scores.decides:
+                winner = {"a": pair.a, "b": pair.b}.get(pair.winner(scores.name, alpha))
+                verdict = "undecided" if winner is None else "better" if winner == name else "worse"
+            row.append(Cell(text, cell.strong, verdict))
+        rows.append(row)
+    totals = _totals(rows, ("better", "worse", "undecided"))
+    caption = f"{kind.capitalize()} ({_SPREADS[kind]}) of {scores.label}; {_direction(scores)} is better."
+    if totals:
+        caption += f" Against {anchor}: {_MARK_LEGEND}."
+    if any(s.feasible < len(s.runs) for result in findings.results.values() for s in result.samples.values()):
+        caption += " Brackets give the feasible runs out of all runs."
+    return Grid(caption, ["Problem", *findings.algorithms], rows, totals)
+
+
+def scores_grid(result: ProblemResult) -> Grid:
+    """Algorithms by indicators on one problem."""
+    columns = [_score_cells(scores, list(result.samples), "median") for scores in result.scores]
+    rows = [
+        [Cell(name), Cell(f"{sample.feasible}/{len(sample.runs)}"), *(column[name] for column in columns)]
+        for name, sample in result.samples.items()
+    ]
+    directions: dict[str, list[str]] = {}
+    for scores in result.scores:
+        directions.setdefault(_direction(scores), []).append(scores.label)
+    better = "; ".join(f"{direction} is better for {', '.join(labels)}" for direction, labels in directions.items())
+    header = ["Algorithm", "Feasible runs", *(scores.shown_label for scores in result.scores)]
+    return Grid(f"Median (IQR) on the common scale; {better}.", header, rows)
+
+
+def deciding_grid(result: ProblemResult, alpha: float) -> Grid:
+    """The adjusted p-values of each pair, with the side that each significant one favors."""
+    tests = [item.test for item in result.pairs[0].evidence if item.pvalue_adjusted is not None]
+    rows = []
+    for pair in result.pairs:
+        row = [Cell(pair.a), Cell(pair.b)]
+        for item in pair.evidence:
+            if item.pvalue_adjusted is not None:
+                side = pair.attainment if item.test == ATTAINMENT else pair.winner(item.test, alpha)
+                named = {"a": " A", "b": " B", "both": " both"}.get(side, "")
+                row.append(Cell(pvalue_text(item.pvalue_adjusted, alpha) + named, strong=bool(named)))
+        rows.append(row)
+    caption = "Adjusted p-values, and the side that a significant one favors. Attainment says where, and does not vote."
+    return Grid(caption, ["A", "B", *map(result.label, tests)], rows, n_labels=2)
+
+
+def _direction(scores: Scores) -> str:
+    return "larger" if scores.maximize else "smaller"
+
+
+def _score_cells(scores: Scores, algorithms: list[str], kind: str) -> dict[str, Cell]:
+    """Each algorithm's summary, with the best highlighted unless all are alike."""
+    centers = {name: summarize(values, kind)[0] for name, values in scores.values.items()}
+    shown = {name: f"{center:.12g}" for name, center in centers.items()}
+    best = shown[(max if scores.maximize else min)(centers, key=centers.__getitem__)]
+    differ = len(set(shown.values())) > 1
+    cells = {name: Cell(summary_text(v, kind), differ and shown[name] == best) for name, v in scores.values.items()}
+    return {name: cells.get(name, Cell()) for name in algorithms}
+
+
+def _totals(rows: list[list[Cell]], verdicts: tuple[str, ...]) -> list[Cell]:
+    counts = [Counter(cell.verdict for cell in column if cell.verdict) for column in list(zip(*rows, strict=True))[1:]]
+    if not any(counts):
+        return []
+    cells = [Cell("/".join(str(count[verdict]) for verdict in verdicts) if count else "") for count in counts]
+    return [Cell("/".join(MARKS[verdict] for verdict in verdicts)), *cells]

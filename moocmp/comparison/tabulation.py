@@ -1,0 +1,132 @@
+"""``indicator_table``: every run's indicator values, without any test."""
+
+import functools
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from moocmp._text import counted
+from moocmp._validation import as_point, orient
+from moocmp.comparison import wording
+from moocmp.comparison.batches import report_failures, run_jobs
+from moocmp.comparison.jobs import DEFAULT_INDICATORS, DEFAULT_MARGIN, IndicatorNames, Job, as_indicators, make_jobs
+from moocmp.comparison.measuring import Prepared, Yardstick, prepare
+from moocmp.errors import InputError
+from moocmp.indicators.catalog import Indicator
+from moocmp.io.data import as_study
+from moocmp.scaling import Scale
+from moocmp.study import UNNAMED_PROBLEM
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class _Request(NamedTuple):
+    indicators: list[Indicator]
+    scale: bool
+    ref_point: Any
+    exact: bool
+
+
+def indicator_table(
+    data: Any,
+    *,
+    indicators: IndicatorNames = DEFAULT_INDICATORS,
+    scale: bool | None = None,
+    ref_point: Any = None,
+    exact: bool = False,
+    ref_sets: Any = None,
+    bounds: Any = None,
+    margin: Any = DEFAULT_MARGIN,
+    maximize: Any = None,
+    objectives: Any = None,
+    source: str = "front",
+    at: Any = None,
+    n_jobs: int = -1,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> "pd.DataFrame":
+    """One row a run: ``problem, algorithm, run, points``, and a column for each indicator of its nondominated points.
+
+    The values are those that :func:`compare` uses, and the other keywords are the same; one algorithm is enough.
+    ``scale=False`` keeps your units, and so does giving a ``ref_point``. Where ``compare`` would estimate the
+    hypervolume, the columns are ``hypervolume_estimate`` and ``hypervolume_standard_error``, unless ``exact``.
+
+    ``attrs["notes"]`` states the references that were used, and ``attrs["failures"]`` the problems that failed.
+
+    >>> indicator_table({"A": [[[1, 3], [3, 1]], [[2, 2]]]}, indicators="hypervolume", ref_point=[4, 4])
+       problem algorithm run  points  hypervolume
+    0  problem         A   1       2          5.0
+    1  problem         A   2       1          4.0
+    """
+    import pandas as pd
+
+    if scale and ref_point is not None:
+        raise InputError(
+            "a reference point is in your own units, so it does not go with scaling; set the margin instead"
+        )
+    request = _Request(as_indicators(indicators), ref_point is None if scale is None else scale, ref_point, exact)
+    study = as_study(data, maximize=maximize, objectives=objectives, source=source)
+    jobs, failures = make_jobs(study, ref_sets, bounds, margin, at)
+    results, late_failures = run_jobs(functools.partial(_tabulate, request), jobs, n_jobs, scheduler, progress)
+    failures |= late_failures
+    report_failures(results, failures)
+    parts = [pd.DataFrame({"problem": problem, **columns}) for problem, (columns, _) in results.items()]
+    table = pd.concat(parts, ignore_index=True)
+    notes = [note if problem == UNNAMED_PROBLEM else f"{problem}: {note}" for problem, (_, note) in results.items()]
+    notes += [wording.compliance_warning(item.label) for item in request.indicators if item.pareto_compliant is False]
+    table.attrs = {"notes": notes + wording.failure_notes(failures), "failures": failures}
+    return table
+
+
+def _tabulate(request: _Request, job: Job, n_jobs: int) -> tuple[dict[str, Any], str]:
+    prepared = prepare(job, n_jobs)
+    yardstick = prepared.yardstick(job.ref_set)
+    scaling = prepared.scaling(yardstick)
+    ref_point = scaling.ref_point
+    if not request.scale:
+        if request.ref_point is not None:
+            ref_point = as_point(request.ref_point, "the reference point", job.example.n_objectives).tolist()
+        elif scaling.left_out and any(item.needs == "ref_point" for item in request.indicators):
+            raise InputError(f"all points are alike in {scaling.left_out[0]}, so give a reference point")
+        yardstick = _in_own_units(yardstick, prepared, ref_point)
+    if request.exact:
+        yardstick = replace(yardstick, estimate=False)
+    columns: dict[str, Any] = {
+        "algorithm": [algorithm for algorithm, runs in job.runs.items() for _ in runs.labels],
+        "run": [label for runs in job.runs.values() for label in runs.labels],
+        "points": prepared.fronts.sizes,
+    }
+    for indicator in request.indicators:
+        measured = yardstick.measure(indicator, prepared.fronts, n_jobs)
+        if measured.replicates is None:
+            columns[indicator.name] = measured.values
+        else:
+            columns[f"{indicator.name}_estimate"] = measured.values
+            columns[f"{indicator.name}_standard_error"] = measured.standard_errors()
+    needs = {item.needs for item in request.indicators}
+    facts = [
+        f"Scaled from the ideal {_point(scaling.ideal)} to the nadir {_point(scaling.nadir)}"
+        if request.scale
+        else "In your own units"
+    ]
+    facts += [f"reference point {_point(ref_point)}"] if "ref_point" in needs else []
+    facts += [f"ideal {_point(scaling.ideal)}"] if "ideal" in needs and not request.scale else []
+    origin = "as given" if scaling.ref_set == "user" else "the pooled front"
+    facts += [f"reference set {origin} ({counted(scaling.ref_set_size, 'point')})"] if "ref_set" in needs else []
+    return columns, " ".join(["; ".join(facts) + ".", *wording.scale_notes(scaling)])
+
+
+def _in_own_units(yardstick: Yardstick, prepared: Prepared, ref_point: list[float]) -> Yardstick:
+    width = prepared.fronts.n_objectives
+    return replace(
+        yardstick,
+        scale=Scale(np.zeros(width), np.ones(width), "user", 0, np.zeros(width, dtype=bool)),
+        ref_point=orient(np.array(ref_point), yardstick.maximize),
+        ideal=yardstick.scale.ideal,
+    )
+
+
+def _point(values: list[float]) -> str:
+    return f"({', '.join(f'{value:.10g}' for value in values)})"

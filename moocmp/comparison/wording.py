@@ -1,0 +1,175 @@
+"""A comparison in plain sentences. The terminal, the notebook and the report all use these."""
+
+import math
+
+from moocmp._text import counted, listed
+from moocmp.comparison.batches import failure_sentence
+from moocmp.comparison.findings import Findings
+from moocmp.comparison.records import HYPERVOLUME, Pair, ProblemResult, Region, Scaling
+from moocmp.stats._adjust import adjustment_label
+
+_MOST_NAMED_OBJECTIVES = 5
+# A region is described by one objective if it lies within this share of that objective's range from the ideal.
+_CORNER = 0.4
+
+
+def pair_sentence(result: ProblemResult, pair: Pair, alpha: float) -> str:
+    """The verdict, then where in the objective space the two differ."""
+    names = {"a": pair.a, "b": pair.b}
+    wins = {side: [result.label(test) for test in pair.wins(side, alpha)] for side in names}
+    if pair.verdict == "mixed":
+        verdict = f"Mixed: {pair.a} is better on {listed(wins['a'])}, and {pair.b} on {listed(wins['b'])}."
+    elif pair.verdict == "undecided":
+        verdict = f"Undecided between {pair.a} and {pair.b}: "
+        counts = listed(dict.fromkeys(len(result.samples[name].runs) for name in names.values()))
+        too_few = f"with {counts} run{'' if counts == '1' else 's'}, no difference could have been significant."
+        verdict += "no deciding test is significant." if pair.decidable else too_few
+    else:
+        winner, loser = ("a", "b") if pair.verdict == "better" else ("b", "a")
+        verdict = f"{names[winner]} is better than {names[loser]} ({', '.join(wins[winner])})."
+    places = [f"{names[side]} more often reaches {_place(result, region)}." for side, region in pair.regions.items()]
+    return " ".join([verdict, *places])
+
+
+def _place(result: ProblemResult, region: Region) -> str:
+    spans = [nadir - ideal for ideal, nadir in zip(result.scaling.ideal, result.scaling.nadir, strict=True)]
+    reach = [
+        (limit - ideal) / span if span else math.inf
+        for limit, ideal, span in zip(region.limit, result.scaling.ideal, spans, strict=True)
+    ]
+    k = reach.index(min(reach))
+    if reach[k] < _CORNER and sorted(reach)[-1] >= _CORNER:
+        bound = _rounded(region.limit[k], spans[k], outward=-1 if result.maximize[k] else 1)
+        return f"some goals with {result.objectives[k]} {'>=' if result.maximize[k] else '<='} {bound}"
+    if len(spans) > _MOST_NAMED_OBJECTIVES:
+        return "some goals"
+    peak = zip(result.objectives, region.peak, spans, strict=True)
+    return f"goals near {', '.join(f'{name} = {_rounded(value, span)}' for name, value, span in peak)}"
+
+
+def _rounded(value: float, span: float, outward: int = 0) -> str:
+    """A value to a thousandth of its objective's range; rounded up or down if ``outward`` is 1 or -1."""
+    if not value or not span:
+        return f"{value:.6g}"
+    magnitude = math.floor(math.log10(abs(value)))
+    digits = min(15, max(2, magnitude - math.floor(math.log10(abs(span))) + 3))
+    shown = float(f"{value:.{digits}g}")
+    if (value - shown) * outward > 0:
+        shown += outward * 10.0 ** (magnitude + 1 - digits)
+    return f"{shown:.{max(digits, magnitude + 1) if magnitude < 6 else digits}g}"
+
+
+def caveats(findings: Findings, result: ProblemResult) -> list[str]:
+    """What a reader must know before quoting this problem's numbers."""
+    return [
+        *_about_runs(findings, result),
+        *scale_notes(result.scaling),
+        *_about_sensitivity(result, findings.settings.alpha),
+    ]
+
+
+def _about_runs(findings: Findings, result: ProblemResult) -> list[str]:
+    notes, samples = [], result.samples
+    if missing := [name for name in findings.algorithms if name not in samples]:
+        notes.append(f"There are no runs of {listed(missing)}.")
+    failed = {name: len(sample.runs) - sample.feasible for name, sample in samples.items()}
+    if any(failed.values()):
+        notes.append(f"Runs with no feasible point count as the worst: {_shares(failed, result)}.")
+    for scores in result.scores:
+        if scores.name == HYPERVOLUME:
+            zero = {name: values.count(0) - failed[name] for name, values in scores.values.items()}
+            if any(zero.values()):
+                notes.append(f"Runs that end beyond the reference point tie at hypervolume 0: {_shares(zero, result)}.")
+        if scores.standard_errors is not None:
+            error = max(max(errors) for errors in scores.standard_errors.values())
+            notes.append(f"Hypervolumes are estimates from shared samples, with standard errors up to {error:.1g}.")
+    budgets = {name: {n for n in sample.evaluations if n is not None} for name, sample in samples.items()}
+    spent = set().union(*budgets.values())
+    if spent and max(spent) > 1.01 * min(spent):
+        ranges = {name: dict.fromkeys([f"{min(own):,}", f"{max(own):,}"]) for name, own in budgets.items() if own}
+        each = "; ".join(f"{name} {' to '.join(ends)}" for name, ends in ranges.items())
+        notes.append(f"The budgets are unequal, in evaluations: {each}.")
+    if result.at is not None:
+        notes.append(f"Runs are compared as last recorded within {counted(result.at, 'evaluation')}.")
+    return notes
+
+
+def _shares(counts: dict[str, int], result: ProblemResult) -> str:
+    return listed(f"{n} of {len(result.samples[name].runs)} for {name}" for name, n in counts.items() if n)
+
+
+def scale_notes(scaling: Scaling) -> list[str]:
+    """What was unusual about the bounds."""
+    notes = []
+    if scaling.n_outliers:
+        outliers = counted(scaling.n_outliers, "barely nondominated point")
+        notes.append(f"{outliers} would have inflated the bounds, and did not set them.")
+    if scaling.widened:
+        notes.append(
+            f"The {scaling.source} has no range in {listed(scaling.widened)}; the range over all runs is used."
+        )
+    if scaling.left_out and scaling.ref_set_size:
+        notes.append(f"All points are alike in {listed(scaling.left_out)}, which the indicators leave out.")
+    return notes
+
+
+def _about_sensitivity(result: ProblemResult, alpha: float) -> list[str]:
+    notes = []
+    for pair in result.pairs:
+        names = {"a": pair.a, "b": pair.b, "none": "neither"}
+        winner = pair.winner(HYPERVOLUME, alpha)
+        changes: dict[str, list[str]] = {}
+        for other in pair.rechecks:
+            if other.winner != winner:
+                changes.setdefault(names[other.winner], []).append(other.variant)
+        if changes:
+            others = "; ".join(f"with {' or '.join(variants)}, {name} does" for name, variants in changes.items())
+            subject = f"On hypervolume, {pair.a} against {pair.b} depends on the reference point"
+            notes.append(f"{subject}: {names[winner]} wins, but {others}.")
+    return notes
+
+
+def lead_sentences(result: ProblemResult) -> list[str]:
+    """Who is ahead of whom along the budget."""
+    if result.convergence is None:
+        return []
+    last = result.convergence.evaluations[-1]
+    sentences = []
+    for lead in result.convergence.leads:
+        span = f"from {lead.start:,} to {lead.stop:,}" if lead.start < lead.stop else f"at {lead.start:,}"
+        when = f"from {lead.start:,} evaluations on" if lead.stop == last > lead.start else f"{span} evaluations"
+        sentences.append(f"{lead.leader} leads {lead.other} {when}.")
+    return sentences or ["No algorithm leads another significantly at any checkpoint."]
+
+
+def compliance_warning(label: str) -> str:
+    """What to say of an indicator that is not Pareto-compliant."""
+    return f"{label[:1].upper()}{label[1:]} is not Pareto-compliant: it can prefer a front to one that dominates it."
+
+
+def failure_notes(failures: dict[str, str]) -> list[str]:
+    """Why each problem that failed did so."""
+    return [f"Left out: {failure_sentence(*failure)}" for failure in failures.items()]
+
+
+def general_notes(findings: Findings) -> list[str]:
+    """What holds for the whole comparison: the problems that failed, and indicators that can mislead."""
+    notes = failure_notes(findings.failures)
+    scores = next(iter(findings.results.values())).scores
+    return notes + [compliance_warning(item.label) for item in scores if item.pareto_compliant is False]
+
+
+def across_sentence(findings: Findings) -> str:
+    """The conclusion across problems."""
+    if findings.across is None:
+        return "There is no ranking across problems, because no problem has runs of every algorithm."
+    return findings.across.sentence
+
+
+def level_sentence(findings: Findings) -> str:
+    """How sure the verdicts are."""
+    settings = findings.settings
+    scope = "each problem" if settings.family == "problem" else "the whole study"
+    level = f"Verdicts are at alpha = {settings.alpha:g} for {scope} ({adjustment_label(settings.adjust)})."
+    undecided = any(pair.verdict == "undecided" for _, pair in findings.pairs())
+    return f"{level} Undecided does not mean equal." if undecided else level
