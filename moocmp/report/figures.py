@@ -1,0 +1,129 @@
+"""Draws a report's figures, each as a PDF for a paper and as SVG for the page."""
+
+import functools
+import io
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from moocmp import plot
+from moocmp._parallel import worker_count
+from moocmp._progress import tracked
+from moocmp._text import file_stems
+from moocmp.comparison.findings import Findings
+from moocmp.comparison.records import Pair, ProblemResult
+from moocmp.runs import Runs
+
+CHOICES = ("anchor", "all", "none")
+_WORTH_PROCESSES = 24  # Figures. Starting a worker takes as long as drawing about ten.
+
+
+class Picture(NamedTuple):
+    """A figure that was drawn. ``kind`` says where the page puts it."""
+
+    problem: str | None
+    kind: str
+    file: str
+    caption: str
+    svg: bytes = b""
+
+
+_Order = tuple[Picture, Callable[..., Any]]
+
+
+def draw_figures(findings: Findings, folder: Path, choice: str, n_jobs: int, progress: bool) -> list[Picture]:
+    """Write the PDFs under ``folder``, and return the pictures. Many are drawn in several processes."""
+    orders = [] if choice == "none" else list(_orders(findings, choice == "all"))
+    if len(orders) < _WORTH_PROCESSES or worker_count(n_jobs) == 1:
+        drawn = (_draw(draw) for _, draw in orders)
+    else:
+        import joblib
+
+        # Matplotlib is not safe in threads, and a cluster is too far away.
+        parallel = joblib.Parallel(n_jobs, backend="loky", return_as="generator", max_nbytes=None)
+        drawn = parallel(joblib.delayed(_draw)(draw) for _, draw in orders)
+    pictures = []
+    for (pdf, svg), (picture, _) in zip(tracked(drawn, len(orders), "Figures", progress), orders, strict=True):
+        (folder / picture.file).write_bytes(pdf)
+        pictures.append(picture._replace(svg=svg))
+    return pictures
+
+
+def _draw(draw: Callable[..., Any]) -> tuple[bytes, bytes]:
+    from matplotlib.figure import Figure
+
+    figure, pdf, svg = Figure(), io.BytesIO(), io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # Once a letter and figure; the captions have the name.
+        draw(ax=figure)
+        plot.save(figure, pdf, "pdf")
+        figure.set_layout_engine("none")  # The layout is done.
+        plot.save(figure, svg, "svg")
+    return pdf.getvalue(), svg.getvalue()
+
+
+def _orders(findings: Findings, all_pairs: bool) -> Iterator[_Order]:
+    if findings.across is not None and findings.across.n_problems > 1:
+        caption = "Mean ranks. A bar joins algorithms that the tests across problems do not tell apart."
+        picture = Picture(None, "ranks", "figures/critical-difference.pdf", caption)
+        yield picture, functools.partial(plot.critical_difference, findings.across)
+    problems, algorithms = file_stems(findings.results), file_stems(findings.algorithms)
+    for problem, result in findings.results.items():
+        alone = replace(findings, results={problem: result}, runs={})  # Small enough to send to a worker.
+        anchor, runs = findings.anchor_on(result), findings.runs.get(problem)
+        found: list[tuple[str, str, str, Callable[..., Any]]] = []
+        caption = "Each run, with medians and quartiles."
+        found.append(("indicators", "", caption, functools.partial(_all_distributions, alone)))
+        if result.convergence is not None:
+            caption = "Median and quartiles along the budget."
+            found.append(("convergence", "", caption, functools.partial(plot.convergence, alone, against=anchor)))
+        if runs is not None:
+            runs = {name: group.replace(histories=None) for name, group in runs.items()}
+            found.append(("surfaces", "", _surfaces_caption(result), functools.partial(plot.eaf, runs)))
+            for pair in result.pairs:
+                if all_pairs or anchor in (pair.a, pair.b):
+                    draw = functools.partial(_difference, runs[pair.a], runs[pair.b], pair)
+                    found.append(("difference", f"__{algorithms[pair.a]}__{algorithms[pair.b]}", _caption(pair), draw))
+        for kind, suffix, caption, drawing in found:
+            yield Picture(problem, kind, f"figures/{problems[problem]}__{kind}{suffix}.pdf", caption), drawing
+
+
+def _surfaces_caption(result: ProblemResult) -> str:
+    if len(result.objectives) == 3:
+        return "The median attainment surface: the goals that at least half of the runs attain."
+    surfaces = "Attainment surfaces: the goals that the best run, half of the runs and all runs attain."
+    return surfaces if len(result.objectives) < 3 else f"{surfaces} Each panel ignores the other objectives."
+
+
+def _caption(pair: Pair) -> str:
+    outlined = {"a": pair.a, "b": pair.b, "both": "each side"}.get(pair.attainment)
+    significant = f"Marked: where {outlined} does so significantly." if outlined else "No difference is significant."
+    return f"Where {pair.a} or {pair.b} attains a goal more often. {significant}"
+
+
+def _difference(runs_a: Runs, runs_b: Runs, pair: Pair, ax: Any) -> None:
+    nowhere = np.empty((0, runs_a.n_objectives))
+    goals: Any = tuple(pair.regions[side].goals if side in pair.regions else nowhere for side in "ab")
+    plot.eaf_difference(runs_a, runs_b, names=(pair.a, pair.b), threshold=pair.threshold, goals=goals, ax=ax)
+
+
+def _all_distributions(findings: Findings, ax: Any) -> None:
+    """One panel an indicator, three to a row."""
+    from moocmp.plot._distributions import ROW_HEIGHT
+    from moocmp.plot._style import PAGE_WIDTH, dress
+
+    result = findings.result()
+    columns = min(3, len(result.scores))
+    rows = -(-len(result.scores) // columns)
+    ax.set_size_inches(PAGE_WIDTH, rows * (0.6 + ROW_HEIGHT * len(result.samples)))
+    ax.set_layout_engine("constrained")
+    for position, scores in enumerate(result.scores):
+        panel = ax.add_subplot(rows, columns, position + 1)
+        dress(panel)
+        plot.distributions(findings, indicator=scores.name, ax=panel)
+        if position % columns:
+            panel.set_yticks([])

@@ -1,0 +1,154 @@
+"""The methods paragraph: what was done, in words that can go into a paper."""
+
+from collections.abc import Callable, Iterable
+
+from moocmp._text import counted, listed
+from moocmp.comparison.contests import STANDARD_ERRORS
+from moocmp.comparison.convergence import MOST_STALE
+from moocmp.comparison.findings import Findings
+from moocmp.comparison.records import ATTAINMENT, ProblemResult
+from moocmp.scaling import TRADE_OFF
+from moocmp.stats._adjust import adjustment_label
+
+
+def methods_paragraph(findings: Findings) -> str:
+    """Every statement is read from the comparison, and one that holds only for some problems names them."""
+    parts = _runs(findings), _scaling(findings), _decisions(findings), _other_analyses(findings)
+    return " ".join(sentence for part in parts for sentence in part)
+
+
+def _each(findings: Findings, sentence: Callable[[ProblemResult], object]) -> list[str]:
+    """The sentences that the problems give, each once. A false value is no sentence."""
+    problems: dict[object, list[str]] = {}
+    for name, result in findings.results.items():
+        problems.setdefault(sentence(result) or "", []).append(name)
+    if len(problems) == 1:
+        return [f"{text}." for text in problems if text]
+    return [f"{text} (on {listed(names)})." for text, names in problems.items() if text]
+
+
+def _span(values: Iterable[int]) -> str:
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys([f"{ordered[0]:,}", f"{ordered[-1]:,}"]))
+
+
+def _runs(findings: Findings) -> list[str]:
+    results = findings.results.values()
+    runs = _span(len(sample.runs) for result in results for sample in result.samples.values())
+    return [
+        f"We compared {listed(findings.algorithms)} on {counted(len(results), 'problem')}, with {runs} runs each, "
+        f"using moocmp {findings.versions['moocmp']}.",
+        *_each(findings, lambda r: r.at and f"Each run was taken as last recorded within {r.at:,} evaluations"),
+        "Each run was reduced to its feasible nondominated points.",
+        *_each(
+            findings,
+            lambda r: (
+                any(sample.feasible < len(sample.runs) for sample in r.samples.values())
+                and "Runs without a feasible point stayed in the sample as the worst"
+            ),
+        ),
+    ]
+
+
+def _scaling(findings: Findings) -> list[str]:
+    sources = {
+        "user": "fixed bounds",
+        "reference set": "the bounds of the reference set",
+        "pooled front": "the bounds of the nondominated front of all runs pooled",
+    }
+    ref_sets = {"user": "a given reference set", "pooled front": "the pooled front as the reference set"}
+    return [
+        *_each(findings, lambda r: f"Objectives were scaled to [0, 1] by {sources[r.scaling.source]}"),
+        *_each(
+            findings,
+            lambda r: (
+                r.scaling.n_outliers
+                and f"Points that were nondominated only by trade-offs steeper than {1 / TRADE_OFF:,.0f} to 1 "
+                "did not set the bounds, since they at least doubled a range"
+            ),
+        ),
+        *_each(findings, lambda r: r.scaling.widened and "An objective without a range took its range over all runs"),
+        *_each(findings, lambda r: r.scaling.left_out and "Constant objectives were left out of the indicators"),
+        *_each(
+            findings,
+            lambda r: (
+                f"Indicators used the reference point {1 + r.scaling.margin:g} in every scaled objective and "
+                f"{ref_sets[r.scaling.ref_set]}"
+            ),
+        ),
+        *_each(
+            findings,
+            lambda r: (
+                any(scores.standard_errors for scores in r.scores)
+                and "Hypervolumes were estimated from samples that all runs shared, and a lead had to stay significant "
+                f"when cut by {STANDARD_ERRORS} standard errors"
+            ),
+        ),
+    ]
+
+
+def _decisions(findings: Findings) -> list[str]:
+    settings = findings.settings
+    who = (
+        "Each pair of algorithms was compared"
+        if settings.control is None
+        else f"Each was compared with {settings.control}"
+    )
+    paired = ", with runs paired by seed," if settings.paired else ""
+    scope = "each problem" if settings.family == "problem" else "all problems together"
+    methods = {item.method for _, pair in findings.pairs() for item in pair.evidence if item.decides}
+    return [
+        *_each(
+            findings,
+            lambda r: (
+                f"{who}{paired} by net dominance (the share of pairs of runs in which one front is better by "
+                "Pareto dominance, less the reverse), tested by permuting the runs, and by the two-sided "
+                f"{settings.test_label} test on {listed(scores.label for scores in r.scores if scores.decides)}"
+            ),
+        ),
+        "These p-values are exact given the ties."
+        if all(method.endswith(", exact") for method in methods)
+        else f"The p-values were found as follows: {'; '.join(sorted(methods))}.",
+        f"Decisions used {adjustment_label(settings.adjust)} over {scope}, at α = {settings.alpha:g}.",
+        "An algorithm was called better if all significant tests favored it; the result is mixed if each side won "
+        "a test, and undecided if none was significant.",
+    ]
+
+
+def _other_analyses(findings: Findings) -> list[str]:
+    settings, results = findings.settings, findings.results.values()
+    first = next(iter(results)).scores[0].label
+    sentences = [
+        "Differences were located by a Kolmogorov-Smirnov permutation test on the empirical attainment functions, "
+        f"at α divided by the number of pairs, with up to {_span(result.n_resamples for result in results)} "
+        f"relabelings (seed {settings.seed}); it did not enter the verdicts.",
+        *_each(
+            findings,
+            lambda r: (
+                any("sampled" in pair.test(ATTAINMENT).method for pair in r.pairs)
+                and "Its goals were sampled from the pooled runs without regard to their labels"
+            ),
+        ),
+        *_each(
+            findings,
+            lambda r: (
+                r.pairs[0].rechecks
+                and f"Hypervolume decisions were checked with {listed(item.variant for item in r.pairs[0].rechecks)}"
+            ),
+        ),
+        *_each(
+            findings,
+            lambda r: (
+                r.convergence
+                and f"The test on {first} was repeated along the budget, at checkpoints where no run's record was over "
+                f"{MOST_STALE:.0%} old, with one adjustment over all of a problem's checkpoints and pairs"
+            ),
+        ),
+    ]
+    if findings.across is not None and len(results) > 1:
+        sentences.append(
+            f"Across {counted(findings.across.n_problems, 'problem')}, algorithms were ranked by their median {first} "
+            "(Friedman's test), and pairs were compared by the Wilcoxon signed-rank test on each problem's "
+            "Vargha-Delaney A12 less 1/2, with the same adjustment."
+        )
+    return sentences
