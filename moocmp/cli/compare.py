@@ -1,0 +1,67 @@
+"""``moocmp compare``."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import click
+
+from moocmp.cli import EXIT_PROBLEM_FAILED
+from moocmp.cli._input import input_options, read_study
+from moocmp.cli._output import emit, emit_utf8, format_option, say
+from moocmp.cli._settings import Numbers, merged_settings, shared_options, take
+from moocmp.errors import FailedProblemWarning
+
+
+@click.command("compare")
+@input_options
+@click.option("-o", "--output", metavar="FOLDER", help="Write the report here.")
+@click.option("--control", metavar="NAME", help="Compare each algorithm with this one only.")
+@click.option("--alpha", type=float, help="The chance of any false verdict in a family.  [default: 0.05]")
+@click.option("--family", type=click.Choice(["problem", "study"]), help="What alpha covers.  [default: problem]")
+@click.option("--test", metavar="NAME", help="The test of the indicators.  [default: mann_whitney]")
+@click.option("--adjust", metavar="NAME", help="The adjustment for multiple tests.  [default: holm]")
+@click.option("--paired", is_flag=True, help="Runs with the same label share their seed.")
+@click.option("--sensitivity", type=Numbers(), help="Other margins to check, or 'none'.  [default: 0.01,0.5,1]")
+@click.option("--n-resamples", type=int, help="More relabelings than the permutation tests need.")
+@click.option("--rng", type=int, metavar="SEED", help="Seeds the permutation tests.  [default: 0]")
+@click.option(
+    "--figures",
+    type=click.Choice(["anchor", "all", "none"]),
+    help="Draw differences against the control or leader, or of all pairs; or draw nothing.  [default: anchor]",
+)
+@shared_options
+@format_option
+def command(**options: Any) -> None:
+    """Tell which algorithm is better, where, and how surely.
+
+    Prints the verdicts: as text, as CSV, or as JSON with every number. The exit code is 1 if some problem could
+    not be compared, and 2 for bad input.
+    """
+    import moocmp
+    from moocmp.comparison import storage, wording
+
+    settings = merged_settings(options)
+    output, output_format = settings.pop("output", None), settings.pop("output_format", "text")
+    drawing = take(settings, "figures") | {"n_jobs": settings.get("n_jobs", -1)}
+    if output is not None:
+        from moocmp.report.writer import check_folder
+
+        check_folder(Path(output))
+    study = read_study(keep_going=True, **take(settings, "paths", "pattern", "objectives", "maximize", "source"))
+    with warnings.catch_warnings(action="ignore", category=FailedProblemWarning):
+        comparison = moocmp.compare(study, progress=True, **settings)
+    if output_format == "text":
+        click.echo(str(comparison))
+        say(wording.failure_notes(comparison.failures), err=True)
+    else:
+        say(comparison.reading + wording.general_notes(comparison), err=True)
+        if output_format == "csv":
+            emit(comparison.verdicts, "csv")
+        else:
+            emit_utf8(storage.to_json(comparison))
+    if output is not None:
+        page = moocmp.write_report(comparison, output, progress=True, **drawing)
+        click.echo(f"\nThe report is {page}", err=True)
+    if comparison.failures:
+        raise SystemExit(EXIT_PROBLEM_FAILED)

@@ -1,0 +1,39 @@
+"""``moocmp indicators``."""
+
+import warnings
+from typing import Any
+
+import click
+
+from moocmp.cli import EXIT_PROBLEM_FAILED
+from moocmp.cli._input import input_options, read_study
+from moocmp.cli._output import emit, format_option, say
+from moocmp.cli._settings import Numbers, merged_settings, shared_options, take
+from moocmp.errors import FailedProblemWarning
+
+
+@click.command("indicators")
+@input_options
+@click.option("--scale/--no-scale", default=None, help="Scale the objectives as 'compare' does, or keep your units.")
+@click.option("--ref-point", type=Numbers(), help="The hypervolume's reference point. It implies --no-scale.")
+@click.option("--exact", is_flag=True, help="Never estimate the hypervolume, however long it takes.")
+@shared_options
+@format_option
+def command(**options: Any) -> None:
+    """Print indicator values, one row a run.
+
+    What was read, and the bounds and reference points that were used, go to standard error. The indicators are
+    hypervolume, epsilon_additive, epsilon_multiplicative, igd_plus, igd, gd, averaged_hausdorff and r2.
+    """
+    import moocmp
+
+    settings = merged_settings(options)
+    output_format = settings.pop("output_format", "text")
+    study = read_study(keep_going=True, **take(settings, "paths", "pattern", "objectives", "maximize", "source"))
+    say(study.summary(), err=True)
+    with warnings.catch_warnings(action="ignore", category=FailedProblemWarning):
+        table = moocmp.indicator_table(study, progress=True, **settings)
+    say(table.attrs["notes"], err=True)
+    emit(table, output_format)
+    if table.attrs["failures"]:
+        raise SystemExit(EXIT_PROBLEM_FAILED)
