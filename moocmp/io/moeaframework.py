@@ -87,8 +87,8 @@ def _outline(text: bytes, name: str) -> tuple[dict[str, str], list[_Entry]]:
     entries = []
     for match in _SETTING.finditer(text):
         if match[1] is None:
-            count = properties.get("nfe")
-            entries.append(_Entry(match.start(), count and _count(count, "NFE", name), properties.get("seed")))
+            count = _count(properties["nfe"], "NFE", name) if "nfe" in properties else None
+            entries.append(_Entry(match.start(), count, properties.get("seed")))
             properties = {}
         else:
             (properties if match[0].startswith(b"//") else header)[match[1].decode().lower()] = (
@@ -99,7 +99,7 @@ def _outline(text: bytes, name: str) -> tuple[dict[str, str], list[_Entry]]:
     return header, entries
 
 
-def _count(word: str, what: str, name: str) -> Any:
+def _count(word: str, what: str, name: str) -> int:
     if not re.fullmatch(r"[0-9]{1,15}(\.0)?", word):
         raise InputError(f"{name} has {word[:40]!r} as {what}, where a count is expected")
     return int(float(word))
