@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import BoundaryNorm, ListedColormap
+from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
@@ -205,14 +205,13 @@ class _Drawing:
         shades, both = self._shades, len(sides) == 2
         ranges = [(step, np.inf) if side == 0 else (-np.inf, -step) for side in sides for step in self._steps]
         middles = (np.arange(1, shades) + 0.5) / shades
-        colors = _diverging(shades) if both else grays(shades)
         shading = Shading(
             ax,
             self._field,
             ranges,
             array=np.concatenate([middles, -middles]) if both else middles,
-            cmap=colors,
-            norm=BoundaryNorm(np.linspace(-both, 1, colors.N + 1), colors.N),
+            cmap=_diverging(shades) if both else grays(shades),
+            norm=Normalize(-both, 1),
         )
         if both:
             Shading(ax, self._field, [ranges[shades - 1]], facecolors="none", edgecolors="white", **_HATCH)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import BoundaryNorm
+from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
@@ -84,5 +84,5 @@ def _draw(ax: Axes, scene: Scene, plane: Plane, group: int, level: int) -> Shadi
     steps = [-(-k * runs.n_runs // _SHADES) for k in range(1, _SHADES)]
     ranges = [(min(step, level), max(runs.n_runs - step, level - 1)) for step in steps]
     Staircase(ax, surfaces_at(runs, [level])[0], signs, **_EXPECTATION)
-    middles, norm = (np.arange(1, _SHADES) + 0.5) / _SHADES, BoundaryNorm(np.linspace(0, 1, _SHADES + 1), _SHADES)
+    middles, norm = (np.arange(1, _SHADES) + 0.5) / _SHADES, Normalize(0, 1)
     return Shading(ax, Field([runs], [1], signs), ranges, array=middles, cmap=grays(_SHADES), norm=norm)
