@@ -16,10 +16,10 @@ An entry returns when its budget is spent, and goes on from its ``state``, at fi
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from moocmp._kernels.jit import kernel
 from moocmp._kernels.volume_masks import MOST_BUCKETS, Buckets, build_masks, first_below
+from moocmp._kernels.volume_order import Positions
 from moocmp._validation import Booleans, Floats, Integers
 
 TOP, BUDGET, TARGET = range(3)  # The slots of a state: bounds on the stack, work left, and targets begun.
@@ -32,11 +32,11 @@ class Walk(NamedTuple):
     times: Floats  # The last objective, capped at the reference point's. Entry n is where the sweep ends.
     buckets: Buckets
     masks: Integers
-    stack: NDArray[np.uint32]  # A bound's defining points, then the first point that may lie below it.
+    stack: Positions  # A bound's defining points, then the first point that may lie below it.
 
 
 @kernel
-def prepare(points: Floats, order: Integers, ref_point: Floats) -> Walk:
+def prepare(points: Floats, order: Positions, ref_point: Floats) -> Walk:
     """Index the points, which ``order[j]`` sorts by objective j. Buckets hold equally many distinct values."""
     n, d = len(points), len(ref_point) - 1
     rows, times, place = np.empty((n + d, d)), np.empty(n + 1), np.empty(n, np.uint32)
@@ -74,15 +74,15 @@ def follow(walk: Walk, floor: Floats, state: Integers) -> float:
     """
     rows, times, buckets, masks, stack = walk
     n, d, end = len(times) - 1, rows.shape[1], times[-1]
-    bound, corner, corner_buckets = np.empty(d, np.uint32), np.empty(d), np.empty(d, np.uint8)
+    bound, corner, corner_buckets = np.empty(d, np.uint32), np.empty((d, 1)), np.empty((d, 1), np.uint8)
     top, budget, total, leaving = state[TOP], state[BUDGET], 0.0, floor[0] > -np.inf
     while top > 0 and budget > 0:
         top -= 1
         for j in range(d):
             z = stack[np.uint64(top), j]
-            bound[j], corner[j], corner_buckets[j] = z, rows[z, j], buckets[z, j]
+            bound[j], corner[j, 0], corner_buckets[j, 0] = z, rows[z, j], buckets[z, j]
         start: Any = np.int64(stack[np.uint64(top), d])
-        point = first_below(rows, masks, corner, corner_buckets, start, n)
+        point = first_below(rows, masks, corner, corner_buckets, 0, start, n)
         p = np.uint64(point)
         budget -= d * (d + 8 + ((point - start) >> 5))
         if leaving:
@@ -92,7 +92,7 @@ def follow(walk: Walk, floor: Floats, state: Integers) -> float:
                     low = floor[j]
                     for k in range(j):
                         low = max(low, rows[bound[k], j])
-                    volume *= corner[j] - low
+                    volume *= corner[j, 0] - low
                 total += volume
         if times[p] >= end:
             continue
@@ -101,7 +101,7 @@ def follow(walk: Walk, floor: Floats, state: Integers) -> float:
             low = value = rows[p, j]
             for k in range(j):
                 low = max(low, rows[bound[k], j])
-            volume *= corner[j] - low
+            volume *= corner[j, 0] - low
             for k in range(j + 1, d):
                 low = max(low, rows[bound[k], j])
             for k in range(d):

@@ -10,36 +10,40 @@ import numpy as np
 from moocmp._kernels.bits import trailing_zeros
 from moocmp._kernels.jit import kernel
 from moocmp._kernels.volume_lanes import LANES, lanes_above
+from moocmp._kernels.volume_order import Positions, all_finite, ascending
 from moocmp._validation import Floats, Integers
 
+STRIDE = 4 * LANES  # Bounds compared between two branches.
 FULL = -1.0  # Stands for the volume when the list would pass its capacity.
 
 
-@kernel
-def swept_volume(points: Floats, order: Integers, ref_point: Floats, capacity: int, axes: tuple[int, ...]) -> float:
-    """The hypervolume of ``points[order]``, which ascend in the last objective; or ``FULL``."""
-    n, d = len(order), len(axes)
-    rows, corners = np.empty((n + d, d)), np.empty((d, (capacity // LANES + 3) * LANES))
+@kernel(role="inner")
+def _sweep(points: Floats, order: Positions, ref_point: Floats, capacity: int, axes: tuple[int, ...]) -> float:
+    """The hypervolume of ``points[order[0]]``, which ascend in the last objective; or ``FULL``."""
+    n, d = order.shape[1], len(axes)
+    rows, corners = np.empty((n + d, d)), np.empty((d, (capacity // LANES + 1) * LANES + STRIDE))
     bounds, ended = np.empty((capacity + d, d), np.uint32), np.empty(capacity + d, np.uint32)
     for j in range(d):
         for i in range(n):
-            rows[i, j] = points[np.uint64(order[i]), j]
+            rows[i, j] = points[order[0, i], j]
         for k in range(d):
             rows[n + k, j] = -np.inf
         rows[n + j, j] = corners[j, 0] = ref_point[j]
         bounds[0, j] = n + j
     size, total = 1, 0.0
     for p in range(n):
-        height = ref_point[d] - points[np.uint64(order[p]), d]
+        height = ref_point[d] - points[order[0, p], d]
         if height <= 0:
             break
         n_ended = 0
-        for start in range(0, size, 2 * LANES):
-            first = second = (1 << LANES) - 1
-            for j in range(d):
-                first &= lanes_above(corners, j, start, rows[p, j])
-                second &= lanes_above(corners, j, start + LANES, rows[p, j])
-            above = (first | second << LANES) & ((1 << min(size - start, 2 * LANES)) - 1)
+        for start in range(0, size, STRIDE):
+            above = 0
+            for offset in range(0, STRIDE, LANES):
+                lanes = -1
+                for j in range(d):
+                    lanes &= lanes_above(corners, j, start + offset, rows[p, j])
+                above |= lanes << offset
+            above &= (1 << min(size - start, STRIDE)) - 1
             while above:
                 ended[np.uint64(n_ended)] = start + trailing_zeros(above)
                 n_ended += 1
@@ -70,6 +74,14 @@ def swept_volume(points: Floats, order: Integers, ref_point: Floats, capacity: i
 
 
 @kernel
+def swept_volume(points: Floats, ref_point: Floats, capacity: int, axes: tuple[int, ...]) -> float:
+    """The hypervolume; or ``FULL``; or NaN if an input is not finite."""
+    if not all_finite(points, ref_point):
+        return np.nan
+    return _sweep(points, ascending(points, len(axes), 1), ref_point, capacity, axes)
+
+
+@kernel
 def swept_unions(
     points: Floats, offsets: Integers, pairs: Integers, ref_point: Floats, capacity: int, axes: tuple[int, ...]
 ) -> Floats:
@@ -78,11 +90,11 @@ def swept_unions(
     for pair in range(len(pairs)):
         a, stop_a = offsets[pairs[pair, 0]], offsets[pairs[pair, 0] + 1]
         b, stop_b = offsets[pairs[pair, 1]], offsets[pairs[pair, 1] + 1]
-        order = np.empty(stop_a - a + stop_b - b, np.int64)
-        for i in range(len(order)):
-            from_a = b == stop_b or (a < stop_a and points[a, d] < points[b, d])
-            order[i] = a if from_a else b
+        order = np.empty((1, stop_a - a + stop_b - b), np.uint32)
+        for i in range(order.size):
+            from_a = b == stop_b or (a < stop_a and points[a, d] <= points[b, d])
+            order[0, i] = a if from_a else b
             a += from_a
             b += not from_a
-        volumes[pair] = swept_volume(points, order, ref_point, capacity, axes)
+        volumes[pair] = _sweep(points, order, ref_point, capacity, axes)
     return volumes

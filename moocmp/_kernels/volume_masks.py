@@ -5,6 +5,8 @@ bit for each of 64 points, set if the point may lie below a corner whose coordin
 the coordinates leaves few candidates, which are then compared exactly. The index takes 32 bytes a coordinate.
 """
 
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,7 +14,7 @@ from moocmp._kernels.bits import trailing_zeros
 from moocmp._kernels.jit import kernel
 from moocmp._validation import Floats, Integers
 
-Buckets = NDArray[np.uint8]
+Buckets: TypeAlias = NDArray[np.uint8]
 MOST_BUCKETS = 256
 
 
@@ -35,20 +37,22 @@ def build_masks(first_buckets: Buckets, n_buckets: int) -> Integers:
 
 
 @kernel(role="inline")
-def first_below(rows: Floats, masks: Integers, corner: Floats, buckets: Buckets, start: int, stop: int) -> int:
-    """The first of ``rows[start:stop]`` that is strictly below a corner in the given buckets, or ``stop``."""
-    d = len(corner)
+def first_below(
+    rows: Floats, masks: Integers, corners: Floats, buckets: Buckets, at: int, start: int, stop: int
+) -> int:
+    """The first of ``rows[start:stop]`` that is strictly below ``corners[:, at]``, or ``stop``."""
+    d = len(corners)
     candidates = np.int64(-1) << (start & 63)
     for word in range(start >> 6, (stop + 63) >> 6):
         for j in range(d):
-            candidates &= masks[np.uint64(word), j, buckets[j]]
+            candidates &= masks[np.uint64(word), j, buckets[j, at]]
         while candidates:
             point = (word << 6) + trailing_zeros(candidates)
             if point >= stop:
                 return stop
             below = True
             for j in range(d):
-                below &= rows[np.uint64(point), j] < corner[j]
+                below &= rows[np.uint64(point), j] < corners[j, at]
             if below:
                 return point
             candidates &= candidates - 1

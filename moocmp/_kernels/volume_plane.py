@@ -3,15 +3,19 @@
 import numpy as np
 
 from moocmp._kernels.jit import kernel
+from moocmp._kernels.volume_order import all_finite, ascending
 from moocmp._validation import Floats, Integers
 
 
 @kernel
-def area(points: Floats, order: Integers, ref_point: Floats) -> float:
-    """The hypervolume: each point adds the strip between itself and the lowest point before it."""
+def area(points: Floats, ref_point: Floats) -> float:
+    """The hypervolume, or NaN if an input is not finite. Each point adds the strip up to the lowest one before it."""
+    if not all_finite(points, ref_point):
+        return np.nan
+    order = ascending(points, 0, 1)
     total, right, lowest = 0.0, ref_point[0], ref_point[1]
-    for i in range(len(order)):
-        x, y = points[np.uint64(order[i]), 0], points[np.uint64(order[i]), 1]
+    for i in range(len(points)):
+        x, y = points[order[0, i], 0], points[order[0, i], 1]
         if x >= right:
             break
         total += (right - x) * max(lowest - y, 0.0)
@@ -20,13 +24,13 @@ def area(points: Floats, order: Integers, ref_point: Floats) -> float:
 
 
 @kernel
-def exclusive_areas(points: Floats, order: Integers, ref_point: Floats) -> Floats:
+def exclusive_areas(points: Floats, ref_point: Floats) -> Floats:
     """The area that each point alone dominates: while it is the lowest, that up to the second lowest."""
-    areas = np.empty(len(order))
-    for i in range(len(order)):
+    areas = np.empty(len(points))
+    for i in range(len(points)):
         areas[i] = 0.0
     owner, left, lowest, second = -1, 0.0, ref_point[1], ref_point[1]
-    for point in order:
+    for point in ascending(points, 0, 1)[0]:
         x, y = points[point, 0], points[point, 1]
         if x >= ref_point[0]:
             break
@@ -41,25 +45,24 @@ def exclusive_areas(points: Floats, order: Integers, ref_point: Floats) -> Float
 
 
 @kernel
-def area_differences(points: Floats, runs: Integers, order: Integers, n_a: int, n_b: int, ref_point: Floats) -> Floats:
-    """The area that run i dominates and run ``n_a + j`` does not, as ``areas[i, j] + areas[n_a + j, i]``.
+def add_area_differences(points: Floats, runs: Integers, n_a: int, ref_point: Floats, areas: Floats) -> None:
+    """Add the area that run i dominates and run ``n_a + j`` does not, part to ``[i, j]`` and part to ``[n_a + j, i]``.
 
-    The points lie below the reference point, and ``runs`` names each one's run. The gap between two staircases is
-    constant since the later of their last steps, so a step settles a rectangle with each run of the other group.
+    ``runs`` names each point's run. The gap between two staircases is constant since the later of their last steps,
+    so a step settles a rectangle with each run of the other group.
     """
-    since, lowest = np.empty(n_a + n_b), np.empty(n_a + n_b)
-    for run in range(n_a + n_b):
-        since[run], lowest[run] = points[order[0], 0] if len(points) else ref_point[0], ref_point[1]
-    areas = np.zeros((n_a + n_b, max(n_a, n_b)))
-    for i in range(len(order) + n_a):
-        run, x, y = i - len(order), ref_point[0], -np.inf  # Each run of a ends with a step at the reference point.
+    order = ascending(points, 0, 1)  # On ties a goes first, so no third run affects how a pair rounds.
+    n_b, since, lowest = len(areas) - n_a, np.empty(len(areas)), np.empty(len(areas))
+    for run in range(len(areas)):
+        since[run], lowest[run] = min(points[order[0, 0], 0] if len(points) else np.inf, ref_point[0]), ref_point[1]
+    for i in range(len(points) + n_a):
+        run, x, y = i - len(points), ref_point[0], -np.inf  # Each run of a ends with a step at the reference point.
         if run < 0:
-            run, x, y = runs[order[i]], points[order[i], 0], points[order[i], 1]
+            run, x, y = runs[order[0, i]], points[order[0, i], 0], points[order[0, i], 1]
         left, level = since[run], lowest[run]
-        if y < level:
+        if y < level and x <= ref_point[0]:
             first, count, sign = (n_a, n_b, 1.0) if run < n_a else (0, n_a, -1.0)
             for j in range(count):
                 other = np.uint64(first + j)
                 areas[run, j] += (x - max(left, since[other])) * max(sign * (lowest[other] - level), 0.0)
             since[run], lowest[run] = x, y
-    return areas

@@ -1,60 +1,64 @@
-"""Which point first dominates each of many random samples."""
+"""Which point first dominates each of many random samples, and what that says about pairs of runs."""
 
 import numpy as np
 
 from moocmp._kernels.jit import kernel
 from moocmp._kernels.volume_masks import MOST_BUCKETS, build_masks, first_below
+from moocmp._kernels.volume_order import Positions
 from moocmp._validation import Floats, Integers
+
+CHUNK = 256
 
 
 @kernel
-def first_dominators(rows: Floats, upper: Floats, lowers: Floats, boxes: Integers, uniforms: Floats) -> Integers:
-    """The first of ``rows`` that is below each sample, or their number. There are rows, and all are below ``upper``.
+def first_dominators(rows: Floats, upper: Floats, lowers: Floats, boxes: Integers, uniforms: Floats) -> Positions:
+    """The first of ``rows`` that is below each sample, or their number. All rows are below ``upper``.
 
-    Sample s lies at the shares ``uniforms[s]`` of the way from ``lowers[boxes[s]]`` to ``upper``.
+    Sample s lies at the shares ``uniforms[:, s]`` of the way from ``lowers[boxes[s]]`` to ``upper``. Samples are
+    placed a chunk and a coordinate at a time, which vectorizes.
     """
     n, d = rows.shape
-    least, scale, first_buckets = np.empty(d), np.empty(d), np.empty((n, d), np.uint8)
+    axes, first_buckets = np.empty((2, d)), np.empty((n, d), np.uint8)
     for j in range(d):
-        least[j] = upper[j]
+        least = upper[j]
         for i in range(n):
-            least[j] = min(least[j], rows[i, j])
-        scale[j] = min((MOST_BUCKETS - 2) / (upper[j] - least[j]), 1e300)
+            least = min(least, rows[i, j])
+        scale = min((MOST_BUCKETS - 2) / (upper[j] - least), 1e300)
+        axes[0, j], axes[1, j] = least, scale
         for i in range(n):
-            first_buckets[i, j] = _bucket(rows[i, j], least[j], scale[j])
+            first_buckets[i, j] = np.int32((rows[i, j] - least) * scale + 1)
     masks = build_masks(first_buckets, MOST_BUCKETS)
-    found, sample, buckets = np.empty(len(boxes), np.int64), np.empty(d), np.empty(d, np.uint8)
-    for s in range(len(boxes)):
-        box = np.uint64(boxes[s])
+    found, samples, buckets = np.empty(len(boxes), np.uint32), np.empty((d, CHUNK)), np.empty((d, CHUNK), np.uint8)
+    for start in range(0, len(boxes), CHUNK):
+        size = min(CHUNK, len(boxes) - start)
         for j in range(d):
-            sample[j] = lowers[box, j] + uniforms[s, j] * (upper[j] - lowers[box, j])
-            buckets[j] = _bucket(sample[j], least[j], scale[j])
-        found[s] = first_below(rows, masks, sample, buckets, 0, n)
+            least, scale, high = axes[0, j], axes[1, j], upper[j]
+            for s in range(size):
+                samples[j, s] = lowers[np.uint64(boxes[np.uint64(start + s)]), j]
+            for s in range(size):
+                samples[j, s] = value = samples[j, s] + uniforms[j, np.uint64(start + s)] * (high - samples[j, s])
+                buckets[j, s] = np.int32(min(max(0.0, (value - least) * scale + 1), MOST_BUCKETS - 1.0))
+        for s in range(size):
+            found[np.uint64(start + s)] = first_below(rows, masks, samples, buckets, s, 0, n)
     return found
 
 
-@kernel(role="inline")
-def _bucket(value: float, least: float, scale: float) -> int:
-    return int(min(max(0.0, (value - least) * scale + 1), MOST_BUCKETS - 1))
-
-
 @kernel
-def summed_gaps(heights: Floats, order: Integers, groups: Integers, n_groups: int, weights: Floats) -> Floats:
-    """For groups a and b, the weighted sum over samples of ``max(h_i - h_j, 0)`` over runs i of a and j of b.
+def add_gaps(ranks: Positions, heights: Floats, groups: Positions, weights: Floats, totals: Floats) -> None:
+    """Add to ``totals[a, b]`` the weighted sum over samples of ``max(h_i - h_j, 0)``, for runs i of a and j of b.
 
-    ``order[s]`` sorts ``heights[s]``. On the way up, ``gaps[b]`` is the sum of the distances to b's runs below.
+    ``ranks[s]`` ascends, and names in ``heights`` and ``groups`` what each run has at sample s. On the way up,
+    ``below[0, b]`` counts the runs of b that are passed, and ``below[1, b]`` sums the distances to them.
     """
-    totals, gaps, counts = np.zeros((n_groups, n_groups)), np.empty(n_groups), np.empty(n_groups)
-    for s in range(len(heights)):
-        for b in range(n_groups):
-            gaps[b] = counts[b] = 0.0
+    below = np.empty((2, len(totals)))
+    for s in range(len(ranks)):
+        for b in range(len(totals)):
+            below[0, b] = below[1, b] = 0.0
         previous = 0.0
-        for i in range(len(groups)):
-            run = np.uint64(order[s, i])
-            a, step = np.uint64(groups[run]), (heights[s, run] - previous) * weights[s]
-            previous = heights[s, run]
-            for b in range(n_groups):
-                gaps[b] += step * counts[b]
-                totals[a, b] += gaps[b]
-            counts[a] += 1.0
-    return totals
+        for i in range(ranks.shape[1]):
+            a, height = groups[ranks[s, i]], heights[ranks[s, i]]
+            step, previous = (height - previous) * weights[s], height
+            for b in range(len(totals)):
+                below[1, b] += step * below[0, b]
+                totals[a, b] += below[1, b]
+            below[0, a] += 1.0

@@ -7,17 +7,22 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from moocmp._kernels import volume_bounds, volume_list, volume_plane
+from moocmp._kernels import volume_bounds, volume_candidates, volume_list, volume_plane, volume_space, volume_subsets
+from moocmp._kernels.volume_list import FULL
+from moocmp._kernels.volume_order import all_finite, ascending
 from moocmp._parallel import thread_map
-from moocmp._validation import Floats, Maximize, as_front, as_point, orient
+from moocmp._validation import Floats, Maximize, as_directions, as_floats, as_front, as_matrix, as_point, orient
 from moocmp.errors import InputError
 from moocmp.runs import Packed
 
 Value = TypeVar("Value")
+Volumes = TypeVar("Volumes", float, Floats)
 Job: TypeAlias = Generator[None, None, Value]  # Work that pauses several times a second, and returns its value.
 
 SLICE = 50_000_000  # What a resumable kernel may do in one call, in coordinates looked at.
+MOST_PAIRED = 1_500  # Up to here, a bit for each pair of points pays.
 LISTED_POINTS = {3: 1_000, 4: 20_000, 5: 2_000}  # Up to here, a list of bounds is quicker than an index.
+_NO_POINTS = np.empty((0, 1))
 
 
 def hypervolume(front: ArrayLike, ref_point: ArrayLike, *, maximize: Maximize = False) -> float:
@@ -34,9 +39,14 @@ def hypervolume(front: ArrayLike, ref_point: ArrayLike, *, maximize: Maximize = 
     >>> hypervolume([[1, 3], [2, 2], [3, 1]], [4, 4])
     6.0
     """
-    points, reference = front_and_reference(front, ref_point, maximize)
-    volume = _at_once(points, reference)
-    return representable(finish(_in_steps(points, reference)) if volume is None else volume)
+    points, reference = as_matrix(front, "front"), as_floats(ref_point, "ref_point")
+    if maximize is False and reference.shape == points.shape[1:]:  # Small fronts take less time than checks in Python.
+        volume = _at_once(points, reference)
+        if 0 <= volume < math.inf:
+            return volume
+        if volume == FULL and len(points) and all_finite(points, reference):
+            return representable(finish(_in_steps(points, reference)))
+    return representable(finish(volume_job(*front_and_reference(points, reference, maximize))))
 
 
 def hypervolumes(packed: Packed, ref_point: Floats, n_jobs: int) -> Floats:
@@ -62,47 +72,76 @@ def threads_for(seconds: float, n_jobs: int) -> int:
 
 def front_and_reference(front: ArrayLike, ref_point: ArrayLike, maximize: Maximize) -> tuple[Floats, Floats]:
     """Validate a front and its reference point, and minimize both."""
-    points = as_front(front)
-    reference = as_point(ref_point, "ref_point", points.shape[1])
-    if points.shape[1] == 0:  # Nothing but the options tells how many objectives an empty front has.
-        return np.empty((0, len(reference))), orient(reference, maximize) if len(reference) > 1 else reference
-    return orient(points, maximize), orient(reference, maximize)
+    points, reference = as_matrix(front, "front"), as_floats(ref_point, "ref_point")
+    if not (points.size and reference.shape == points.shape[1:] and all_finite(points, reference)):
+        points = as_front(points) if points.size else points
+        width = points.shape[1] or (0 if reference.ndim else len(as_directions(maximize, 0)))  # [] does not tell.
+        reference = as_point(reference, "ref_point", width)
+        points = points.reshape(len(points), len(reference))
+    return (points, reference) if maximize is False else (orient(points, maximize), orient(reference, maximize))
 
 
-def representable(volumes: Value) -> Value:
+def representable(volumes: Volumes) -> Volumes:
     """Refuse volumes that overflowed."""
-    if not (math.isfinite(volumes) if isinstance(volumes, float) else np.isfinite(np.asarray(volumes)).all()):
+    if not (math.isfinite(volumes) if isinstance(volumes, float) else all_finite(_NO_POINTS, volumes.ravel())):
         raise InputError("the volume up to ref_point is too large for a float; divide the objectives by their ranges")
     return volumes
+
+
+def list_capacity(n_points: int, n_objectives: int) -> int:
+    """Room for the bounds of any front in 3 objectives, and of all but contrived ones in 4 and 5."""
+    return (n_points + 2) * (2, 6, 32)[n_objectives - 3]
 
 
 def volume_job(points: Floats, ref_point: Floats) -> Job[float]:
     """The hypervolume of valid, minimized points."""
     volume = _at_once(points, ref_point)
-    return (yield from _in_steps(points, ref_point)) if volume is None else volume
+    return volume if volume != FULL else (yield from _in_steps(points, ref_point))
 
 
-def list_capacity(n_points: int, n_objectives: int) -> int:
-    """Room for the bounds of any front in 3 or 4 objectives, and of all but contrived ones in 5."""
-    return (n_points + 2) * {3: 2, 4: 6, 5: 32}[n_objectives]
-
-
-def _at_once(points: Floats, ref_point: Floats) -> float | None:
-    """The hypervolume, if a kernel that needs no pause can give it."""
+def _at_once(points: Floats, ref_point: Floats) -> float:
+    """The hypervolume by a kernel that needs no pause, or else ``FULL``. Input that is not finite gives NaN."""
     n, m = points.shape
     if m == 2:
-        return volume_plane.area(points, points[:, 0].argsort(), ref_point)
-    if n == 0 or m == 1:
-        return float(ref_point[0]) - float(points.min(initial=ref_point[0]))
-    if n <= LISTED_POINTS.get(m, 0):
-        order = points[:, -1].argsort()
-        volume = volume_list.swept_volume(points, order, ref_point, list_capacity(n, m), (0,) * (m - 1))
-        return None if volume == volume_list.FULL else volume
-    return None
+        return volume_plane.area(points, ref_point)
+    if m in LISTED_POINTS and n <= LISTED_POINTS[m]:
+        return volume_list.swept_volume(points, ref_point, list_capacity(n, m), (0,) * (m - 1))
+    return FULL
 
 
 def _in_steps(points: Floats, ref_point: Floats) -> Job[float]:
-    walk = volume_bounds.prepare(points, points.T.argsort(), ref_point)
+    n, m = points.shape
+    if n == 0 or m == 1:
+        return float(ref_point[0]) - float(points.min(initial=ref_point[0]))
+    if m == 3:
+        return volume_space.volume(points, ref_point)
+    if n > MOST_PAIRED:
+        return (yield from _by_bounds(points, ref_point))
+    if m > volume_candidates.MOST_OBJECTIVES:
+        return (yield from _by_subsets(points, ref_point))
+    bounds, bits = volume_candidates.new_stack(n, m)
+    volume, top = volume_candidates.advance(points, ref_point, bounds, bits, 0, SLICE)
+    if top == volume_candidates.UNSUITED:
+        return (yield from _by_subsets(points, ref_point))
+    while top:
+        yield
+        part, top = volume_candidates.advance(points, ref_point, bounds, bits, top, SLICE)
+        volume += part
+    return volume
+
+
+def _by_subsets(points: Floats, ref_point: Floats) -> Job[float]:
+    frames, root = volume_subsets.prepare(points, ascending(points, 0, len(ref_point)), ref_point), len(ref_point) + 1
+    volume, frame = volume_subsets.advance(frames, root, SLICE)
+    while frame <= root:
+        yield
+        part, frame = volume_subsets.advance(frames, frame, SLICE)
+        volume += part
+    return volume
+
+
+def _by_bounds(points: Floats, ref_point: Floats) -> Job[float]:
+    walk = volume_bounds.prepare(points, ascending(points, 0, len(ref_point)), ref_point)
     state, no_floor, volume = np.array([1, 0, 0]), np.full(len(ref_point), -np.inf), 0.0
     while True:
         state[volume_bounds.BUDGET] = SLICE

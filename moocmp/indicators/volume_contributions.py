@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from moocmp._kernels import volume_bounds, volume_plane
+from moocmp._kernels import volume_bounds, volume_plane, volume_space
+from moocmp._kernels.volume_order import ascending
 from moocmp._validation import Booleans, Floats, Maximize
 from moocmp.indicators.volume import SLICE, Job, finish, front_and_reference, representable
 
@@ -28,7 +29,9 @@ def hypervolume_contributions(front: ArrayLike, ref_point: ArrayLike, *, maximiz
     if len(reference) == 1:
         points, reference = np.column_stack([points, np.zeros(len(points))]), np.append(reference, 1.0)
     if len(reference) == 2:
-        return representable(volume_plane.exclusive_areas(points, points[:, 0].argsort(), reference))
+        return representable(volume_plane.exclusive_areas(points, reference))
+    if len(reference) == 3:
+        return representable(volume_space.exclusive_volumes(points, reference))
     return representable(finish(exclusive_job(points, reference)))
 
 
@@ -38,7 +41,7 @@ def exclusive_job(points: Floats, ref_point: Floats, joining: Booleans | None = 
     With ``joining``, only the marked points get a value. They join the others one by one, so that their values sum
     to all that they add.
     """
-    order = points.T.argsort()
+    order = ascending(points, 0, len(ref_point))
     walk, sweep = volume_bounds.prepare(points, order, ref_point), order[-1]
     chosen = np.ones(len(points), bool) if joining is None else joining[sweep]
     if joining is not None:

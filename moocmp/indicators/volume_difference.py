@@ -1,14 +1,18 @@
 """The binary hypervolume I_H-: the volume that one front dominates and another does not."""
 
-import math
-from itertools import pairwise
+from collections.abc import Callable
+from itertools import pairwise, product
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from moocmp._kernels import volume_list, volume_plane
+from moocmp._kernels import volume_plane
+from moocmp._kernels.volume_list import FULL, swept_unions
+from moocmp._kernels.volume_order import ascending
 from moocmp._parallel import map_ranges, thread_map
-from moocmp._validation import Floats, Integers, Maximize, as_front
+from moocmp._validation import Booleans, Floats, Integers, Maximize, as_front
+from moocmp.dominance.points import covered_mask
+from moocmp.dominance.sets import counts_by_sweep, covered_counts
 from moocmp.indicators.volume import (
     LISTED_POINTS,
     Job,
@@ -26,7 +30,8 @@ from moocmp.indicators.volume_estimate import sampled_mean_differences
 from moocmp.runs import Packed
 
 SAFE_SHARE = 1e-4  # A difference of two volumes that is at least this share of them loses at most four digits.
-BLOCK = 256  # Runs of each group in one sweep of the plane.
+BLOCK_RUNS, BLOCK_POINTS = 256, 500_000  # The most of each group in one sweep of the plane.
+CALL_COST = 2e-5  # Roughly the seconds that Python spends on one pair.
 
 
 def hypervolume_difference(a: ArrayLike, b: ArrayLike, ref_point: ArrayLike, *, maximize: Maximize = False) -> float:
@@ -35,7 +40,7 @@ def hypervolume_difference(a: ArrayLike, b: ArrayLike, ref_point: ArrayLike, *, 
     It equals ``hypervolume(a ∪ b) - hypervolume(b)``. Where that subtraction would lose more than four digits, the
     region is measured directly, so a sliver keeps its digits. The value is never negative, and is exactly 0 when b
     weakly dominates every point of a that is strictly better than ``ref_point``. An empty b gives a's hypervolume.
-    The time is a small multiple of that of :func:`hypervolume` for the union.
+    The time is about twice that of :func:`hypervolume` for the union; above 2 objectives, a sliver adds O(n² m).
 
     >>> hypervolume_difference([[1, 3], [3, 1]], [[2, 2]], [4, 4])
     2.0
@@ -47,14 +52,27 @@ def hypervolume_difference(a: ArrayLike, b: ArrayLike, ref_point: ArrayLike, *, 
     return float(difference_matrix(*runs, reference, 1)[0, 0])
 
 
-def difference_matrix(packed_a: Packed, packed_b: Packed, ref_point: Floats, n_jobs: int) -> Floats:
-    """I_H- of each run of a against each run of b."""
-    a, b = (packed.where(np.asarray((packed.points < ref_point).all(axis=1))) for packed in (packed_a, packed_b))
+def difference_matrix(
+    packed_a: Packed, packed_b: Packed, ref_point: Floats, n_jobs: int, safe_share: float = SAFE_SHARE
+) -> Floats:
+    """I_H- of each run of a against each run of b. Values below ``safe_share`` of the union are measured directly."""
     if len(ref_point) == 1:
-        best_a, best_b = (np.array([front.min(initial=ref_point[0]) for front in runs.fronts()]) for runs in (a, b))
+        best = [[front.min(initial=ref_point[0]) for front in runs.fronts()] for runs in (packed_a, packed_b)]
         with np.errstate(over="ignore"):
-            return representable(np.maximum(best_b - best_a[:, None], 0.0))
-    return representable((_in_plane if len(ref_point) == 2 else _from_unions)(a, b, ref_point, n_jobs))
+            return representable(np.maximum(best[1] - np.array(best[0])[:, None], 0.0))
+    if len(ref_point) == 2:
+        return representable(_in_plane(packed_a, packed_b, ref_point, n_jobs))
+    a, b = (runs.where(np.asarray((runs.points < ref_point).all(axis=1))) for runs in (packed_a, packed_b))
+    rows, columns = np.nonzero(_uncovered(a, b, n_jobs))
+    runs, pairs = Packed.join(a, b), np.column_stack([rows, a.n_runs + columns])
+    matrix = np.zeros((a.n_runs, b.n_runs))
+    if len(pairs):
+        unions = representable(_union_volumes(runs, pairs, ref_point, n_jobs))
+        values = unions - hypervolumes(b, ref_point, n_jobs)[columns]
+        unsafe = values < safe_share * unions
+        values[unsafe] = _for_pairs(_measured, runs, pairs[unsafe], ref_point, n_jobs)
+        matrix[rows, columns] = values
+    return matrix
 
 
 def mean_differences(groups: list[Packed], ref_point: Floats, n_jobs: int) -> tuple[Floats, bool]:
@@ -64,64 +82,77 @@ def mean_differences(groups: list[Packed], ref_point: Floats, n_jobs: int) -> tu
     depends on the order of runs or groups.
     """
     runs = Packed.join(*groups)
-    if len(ref_point) > 2 and runs.n_runs**2 * (cost(2 * int(runs.sizes.max()), len(ref_point)) + 2e-6) > 0.025:
+    if len(ref_point) > 2 and runs.n_runs**2 * (cost(2 * int(runs.sizes.max()), len(ref_point)) + CALL_COST) > 0.04:
         return sampled_mean_differences(groups, ref_point, n_jobs), False
-    matrix = difference_matrix(runs, runs, ref_point, n_jobs)
+    matrix = difference_matrix(runs, runs, ref_point, n_jobs, safe_share=1e-9)  # A summary needs six digits at most.
     spans = [slice(*ends) for ends in pairwise(np.cumsum([0, *(group.n_runs for group in groups)]))]
     return np.array([[np.sort(matrix[a, b], axis=None).mean() for b in spans] for a in spans]), True
 
 
 def _in_plane(a: Packed, b: Packed, ref_point: Floats, n_jobs: int) -> Floats:
-    def block(start: tuple[int, int]) -> Floats:
-        rows, columns = (runs.take(range(runs.n_runs)[at : at + BLOCK]) for runs, at in zip((a, b), start, strict=True))
-        both, n_a, n_b = Packed.join(rows, columns), rows.n_runs, columns.n_runs
-        order = np.concatenate([rows.points[:, 0].argsort(), columns.points[:, 0].argsort() + len(rows.points)])
-        order = order[both.points[order, 0].argsort(kind="stable")]  # A merge: a goes first on ties, in any block.
-        areas = volume_plane.area_differences(both.points, both.run_of_point(), order, n_a, n_b, ref_point)
-        return areas[:n_a, :n_b] + areas[n_a:, :n_a].T
-
-    starts = [(i, j) for i in range(0, a.n_runs, BLOCK) for j in range(0, b.n_runs, BLOCK)]
     matrix = np.empty((a.n_runs, b.n_runs))
-    for (i, j), values in zip(starts, thread_map(block, starts, n_jobs), strict=True):
-        matrix[i : i + BLOCK, j : j + BLOCK] = values
+
+    def fill(spans: tuple[slice, ...]) -> None:
+        rows, columns = _some_runs(a, spans[0]), _some_runs(b, spans[1])
+        both, n_a, n_b = Packed.join(rows, columns), rows.n_runs, columns.n_runs
+        areas = np.zeros((n_a + n_b, max(n_a, n_b)))
+        volume_plane.add_area_differences(both.points, both.run_of_point(), n_a, ref_point, areas)
+        matrix[spans] = areas[:n_a, :n_b] + areas[n_a:, :n_a].T
+
+    step = int(np.clip(BLOCK_POINTS // max(1, a.sizes.max(), b.sizes.max()), 1, BLOCK_RUNS))
+    blocks = [[slice(start, start + step) for start in range(0, runs.n_runs, step)] for runs in (a, b)]
+    thread_map(fill, list(product(*blocks)), n_jobs)
     return matrix
 
 
-def _from_unions(a: Packed, b: Packed, ref_point: Floats, n_jobs: int) -> Floats:
-    rows, columns = np.divmod(np.arange(a.n_runs * b.n_runs), b.n_runs)
-    pairs = np.column_stack([rows, a.n_runs + columns])
-    runs = Packed.join(a, b)
-    unions = _union_volumes(runs, pairs, ref_point, n_jobs).reshape(a.n_runs, b.n_runs)
-    matrix = unions - hypervolumes(b, ref_point, n_jobs)
-    unsafe = matrix < SAFE_SHARE * unions
-    jobs = [_measured(a.front(i), b.front(j), ref_point) for i, j in np.argwhere(unsafe).tolist()]
-    matrix[unsafe] = finish_all(jobs, 1)
-    return matrix
+def _some_runs(runs: Packed, span: slice) -> Packed:
+    offsets = runs.offsets[span.start : span.stop + 1]
+    return Packed(runs.points[offsets[0] : offsets[-1]], offsets - offsets[0])
+
+
+def _uncovered(a: Packed, b: Packed, n_jobs: int) -> Booleans:
+    """Whether run i of a has a point that run j of b does not weakly dominate."""
+    if (a.n_runs + b.n_runs) ** 2 <= 16 * a.n_runs * b.n_runs:
+        counts = covered_counts(Packed.join(a, b), n_jobs)[a.n_runs :, : a.n_runs]
+    else:  # Nearly all pairs of the joined runs would lie within the larger group.
+        counts = np.array([counts_by_sweep(front, a) for front in b.fronts()])
+    return (counts < a.sizes).T
 
 
 def _union_volumes(runs: Packed, pairs: Integers, ref_point: Floats, n_jobs: int) -> Floats:
     n, m = int(runs.sizes[pairs].sum(axis=1).max()), runs.n_objectives
-    threads, volumes = threads_for(len(pairs) * cost(n, m), n_jobs), np.full(len(pairs), volume_list.FULL)
-    if n <= LISTED_POINTS.get(m, 0):
-        points = np.concatenate([front[front[:, -1].argsort()] for front in runs.fronts()])
+    volumes = np.full(len(pairs), FULL)
+    if len(pairs) * CALL_COST > 0.04 and n <= LISTED_POINTS.get(m, 0):  # Fewer pairs do not repay the compilation.
+        points = np.concatenate([front[ascending(front, m - 1, 1)[0]] for front in runs.fronts()])
         options = ref_point, list_capacity(n, m), (0,) * (m - 1)
 
         def sweep(start: int, stop: int) -> None:
-            volumes[start:stop] = volume_list.swept_unions(points, runs.offsets, pairs[start:stop], *options)
+            volumes[start:stop] = swept_unions(points, runs.offsets, pairs[start:stop], *options)
 
-        map_ranges(sweep, len(pairs), int(0.005 / (cost(n, m) + 1e-6)), threads)
+        map_ranges(sweep, len(pairs), int(0.005 / (cost(n, m) + 1e-6)), n_jobs)
+    left = volumes == FULL
+    volumes[left] = _for_pairs(_united, runs, pairs[left], ref_point, n_jobs)
+    return volumes
 
-    def union(pair: Integers) -> Job[float]:
-        return (yield from volume_job(runs.take(pair).points, ref_point))
 
-    left = np.flatnonzero(volumes == volume_list.FULL)
-    for start in range(0, len(left), 64):  # Jobs that have begun hold memory.
-        some = left[start : start + 64]
-        volumes[some] = finish_all([union(pair) for pair in pairs[some]], threads)
-    return representable(volumes)
+def _for_pairs(
+    job: Callable[[Floats, Floats, Floats], Job[float]], runs: Packed, pairs: Integers, ref_point: Floats, n_jobs: int
+) -> list[float]:
+    each = cost(2 * int(runs.sizes.max()), runs.n_objectives)
+    threads = threads_for(len(pairs) * each, n_jobs) if each > 2 * CALL_COST else 1  # Short calls hold the GIL.
+    values: list[float] = []
+    for start in range(0, len(pairs), 256):  # Jobs that have begun hold memory.
+        jobs = [job(runs.front(i), runs.front(j), ref_point) for i, j in pairs[start : start + 256].tolist()]
+        values += finish_all(jobs, threads)
+    return values
+
+
+def _united(a: Floats, b: Floats, ref_point: Floats) -> Job[float]:
+    return (yield from volume_job(np.concatenate([a, b]), ref_point))
 
 
 def _measured(a: Floats, b: Floats, ref_point: Floats) -> Job[float]:
     """I_H- as a sum of boxes."""
+    a = a[~covered_mask(b, a)]
     joining = np.arange(len(a) + len(b)) < len(a)
-    return math.fsum((yield from exclusive_job(np.concatenate([a, b]), ref_point, joining)))
+    return float((yield from exclusive_job(np.concatenate([a, b]), ref_point, joining)).sum())

@@ -15,7 +15,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from moocmp._kernels.volume_samples import first_dominators, summed_gaps
+from moocmp._kernels.volume_order import Positions
+from moocmp._kernels.volume_samples import add_gaps, first_dominators
 from moocmp._parallel import thread_map
 from moocmp._validation import Floats, Integers, Maximize, Seed, as_count, as_seed
 from moocmp.indicators.volume import front_and_reference, representable, threads_for
@@ -49,12 +50,16 @@ class _Front(NamedTuple):
 
     @classmethod
     def of(cls, points: Floats, ref_point: Floats) -> "_Front":
-        points = points[(points < ref_point).all(axis=1)]
-        points = points[np.lexsort(points.T)]
+        """Points that tie in the last objective keep their order."""
+        columns = points.T.take(points[:, -1].argsort(kind="stable"), axis=1)
         with np.errstate(over="ignore", invalid="ignore"):
-            sides = ref_point - points
-            volumes = representable(np.concatenate([[0.0], sides.prod(axis=1).cumsum()]))
-        return cls(np.ascontiguousarray(points[:, :-1]), np.append(sides[:, -1], 0.0), volumes)
+            sides = ref_point[:, None] - columns
+            if sides.min(initial=1.0) <= 0:
+                return cls.of(points[(points < ref_point).all(axis=1)], ref_point)
+            heights, volumes = np.zeros((2, len(points) + 1))
+            heights[:-1], volumes[1:] = sides[-1], sides.prod(axis=0).cumsum()
+        representable(float(volumes[-1]))
+        return cls(columns[:-1].T.copy(), heights, volumes)
 
     def own_boxes(self, shares: Floats) -> Integers:
         """The boxes found at these shares of their total volume."""
@@ -72,7 +77,8 @@ class _Box(NamedTuple):
     @classmethod
     def around(cls, fronts: list[_Front], ref_point: Floats) -> "_Box":
         upper = ref_point[:-1].copy()
-        lower = np.concatenate([upper[None], *(front.rows for front in fronts)]).min(axis=0, keepdims=True)
+        pooled = np.concatenate([upper[None], *(front.rows for front in fronts)])
+        lower = np.array([[column.min() for column in pooled.T]])
         with np.errstate(over="ignore"):
             return cls(lower, upper, float((upper - lower).prod()), float(max(front.heights[0] for front in fronts)))
 
@@ -104,7 +110,7 @@ def hypervolume_estimate(
     """
     points, reference = front_and_reference(front, ref_point, maximize)
     each = -(-as_count(n_samples, "n_samples", 32 * N_REPLICATES, MOST_SAMPLES) // N_REPLICATES)
-    seed, prepared = as_seed(rng), _Front.of(points, reference)
+    seed, prepared = as_seed(rng), _Front.of(points[np.lexsort(points.T)], reference)
     box = _Box.around([prepared], reference)
     values = _replicates([prepared], box, each, seed, 1)[0]
     region, total = box.region(prepared), each * N_REPLICATES
@@ -119,7 +125,7 @@ def replicates(packed: Packed, ref_point: Floats, seed: int, n_jobs: int) -> Flo
     Within a column all runs use the same random numbers, and all but the poor ones the very same samples. No value
     depends on the order of runs or points.
     """
-    fronts = [_Front.of(points, ref_point) for points in packed.fronts()]
+    fronts = [_Front.of(points[np.lexsort(points.T)], ref_point) for points in packed.fronts()]
     return _replicates(fronts, _Box.around(fronts, ref_point), BATCH_SAMPLES // N_REPLICATES, seed, n_jobs)
 
 
@@ -140,13 +146,12 @@ def _designs(each: int, d: int, n_points: int, seed: int) -> Iterator[tuple[Floa
 
 
 def _latin_hypercubes(rng: np.random.Generator, count: int, size: int, d: int) -> tuple[Floats, Floats]:
-    """``count`` designs of ``size`` samples, end to end: one coordinate that ascends, and d more."""
+    """``count`` designs of ``size`` samples, end to end: one coordinate that ascends, and d more, a row each."""
     strata = np.arange(size, dtype=np.float64)
-    shuffled = rng.permuted(np.broadcast_to(strata, (count, d, size)), axis=2).transpose(0, 2, 1)
-    uniforms = rng.random((count, size, d))
-    uniforms += shuffled
+    uniforms = rng.random((d, count, size))
+    uniforms += rng.permuted(np.broadcast_to(strata, uniforms.shape), axis=2)
     uniforms /= size
-    return ((strata + rng.random((count, size))) / size).ravel(), uniforms.reshape(count * size, d)
+    return ((strata + rng.random((count, size))) / size).ravel(), uniforms.reshape(d, count * size)
 
 
 def _sum_up(fronts: list[_Front], box: _Box, shares: Floats, uniforms: Floats, each: int, n_jobs: int) -> list[Floats]:
@@ -177,33 +182,46 @@ def sampled_mean_differences(groups: list[Packed], ref_point: Floats, n_jobs: in
     labeled = [(points, label) for label, group in enumerate(groups) for points in group.fronts()]
     labeled.sort(key=lambda run: run[0].tobytes())
     fronts = [_Front.of(points, ref_point) for points, _ in labeled]
-    box, rng = _Box.around(fronts, ref_point), np.random.default_rng(0)
-    samples = box.lower + _latin_hypercubes(rng, 1, DIFFERENCE_SAMPLES, len(box.upper))[1] * (box.upper - box.lower)
+    box, rng, totals = _Box.around(fronts, ref_point), np.random.default_rng(0), np.zeros((len(groups), len(groups)))
+    if box.height == 0:
+        return totals
     poor = [run for run, front in enumerate(fronts) if front.volumes[-1] > 0 and not box.suits(front)]
     each = -(-DIFFERENCE_SAMPLES // len(fronts))
-    rates = np.zeros(len(fronts))
-    rates[poor] = [each / fronts[run].volumes[-1] for run in poor]
-    samples = np.concatenate([samples, *(_own_samples(fronts[run], box.upper, each, rng) for run in poor)])
-
-    boxes, still = np.arange(len(samples)), np.zeros(samples.shape)
-
-    def heights_of(front: _Front) -> Floats:
-        if len(front.rows) == 0:
-            return np.zeros(len(samples))
-        return front.heights[first_dominators(front.rows, box.upper, samples, boxes, still)]
-
-    heights = np.array(thread_map(heights_of, fronts, threads_for(len(fronts) * 1e-5, n_jobs)))
-    if not heights.any():
-        return np.zeros((len(groups), len(groups)))
-    density = DIFFERENCE_SAMPLES / box.base + (rates[poor, None] * heights[poor]).sum(axis=0)
+    uniforms = _latin_hypercubes(rng, 1, DIFFERENCE_SAMPLES, len(box.upper))[1].T
+    uniforms = uniforms[uniforms.sum(axis=1).argsort()]  # Neighbors then take the same branches.
+    samples = box.lower + uniforms * (box.upper - box.lower)
+    samples = np.vstack([samples, *(_own_samples(fronts[run], box.upper, each, rng) for run in poor)])
+    boxes, no_shift = np.arange(len(samples)), np.zeros(samples.shape[::-1])
+    found = thread_map(
+        lambda front: first_dominators(front.rows, box.upper, samples, boxes, no_shift),
+        fronts,
+        threads_for(len(fronts) * 2e-5, n_jobs),
+    )
+    density = np.full(len(samples), DIFFERENCE_SAMPLES / box.base)
+    for run in poor:
+        density += fronts[run].heights[found[run]] / fronts[run].volumes[-1] * each
     weights = np.divide(1, density, out=np.zeros(len(samples)), where=density > 0)
-    heights, labels = np.ascontiguousarray(heights.T), np.array([label for _, label in labeled])
+    add_gaps(*_ranked_heights(fronts, [label for _, label in labeled], found), weights, totals)
     sizes = np.array([group.n_runs for group in groups])
-    return representable(summed_gaps(heights, heights.argsort(), labels, len(groups), weights) / np.outer(sizes, sizes))
+    return representable(totals / np.outer(sizes, sizes))
 
 
 def _own_samples(front: _Front, upper: Floats, count: int, rng: np.random.Generator) -> Floats:
     """Of ``count`` samples from the points' own boxes, those that no lower point dominates."""
     own = front.own_boxes((np.arange(count) + rng.random()) / count)
-    lowers, uniforms = front.rows[own], rng.random((count, len(upper)))
-    return (lowers + uniforms * (upper - lowers))[first_dominators(front.rows, upper, front.rows, own, uniforms) >= own]
+    lowers, uniforms = front.rows[own], rng.random((len(upper), count))
+    kept = first_dominators(front.rows, upper, front.rows, own, uniforms) >= own
+    return (lowers + uniforms.T * (upper - lowers))[kept]
+
+
+def _ranked_heights(
+    fronts: list[_Front], labels: list[int], found: list[Positions]
+) -> tuple[Positions, Floats, Positions]:
+    """The sorted ranks of the runs' heights at each sample, and each rank's height and label. Ranks sort quickly."""
+    heights, sizes = np.concatenate([front.heights for front in fronts]), [len(front.heights) for front in fronts]
+    order, rank = heights.argsort(), np.empty(len(heights), np.uint32)
+    rank[order] = np.arange(len(heights))
+    ranks = np.array([own.take(first) for own, first in zip(np.split(rank, np.cumsum(sizes[:-1])), found, strict=True)])
+    ranks = ranks.T.copy()
+    ranks.sort()
+    return ranks, heights[order], np.repeat(np.array(labels, np.uint32), sizes)[order]
