@@ -23,7 +23,7 @@ from moocmp.stats._effects import a12_value
 
 ALPHA = 0.05
 RESAMPLES = 999
-PROBLEMS = 10
+PROBLEMS = 20
 REF_POINT = (3, 3)
 REF_SET = np.column_stack([np.linspace(0, 1, 11), np.linspace(1, 0, 11)])
 
@@ -43,6 +43,7 @@ SCENARIOS = [
     Scenario("5 v 30", (5, 30, 15)),
     Scenario("30% failed", (20, 20, 20), failed=0.3),
     Scenario("All three", (5, 30, 15), grid=1.0, failed=0.3),
+    Scenario("Rare failures", (5, 30, 15), grid=100.0, failed=0.03),
 ]
 
 
@@ -97,9 +98,8 @@ def many_problems(rng: np.random.Generator, scenario: Scenario) -> dict[str, flo
     values = epsilons(draw_fronts(rng, PROBLEMS * sum(scenario.sizes), scenario)).reshape(PROBLEMS, -1)
     cells = [np.split(row, np.cumsum(scenario.sizes[:-1])) for row in values]
     advantages = np.array([[[a12_value(y, x) - 0.5 for y in cell] for x in cell] for cell in cells])
-    across = across_problems(
-        stats.cell_summaries(cells), advantages, "ABC", maximize=False, alpha=ALPHA, control=None, adjust="holm"
-    )
+    options = {"maximize": False, "alpha": ALPHA, "control": None, "adjust": "holm", "runs": cells}
+    across = across_problems(stats.cell_summaries(cells), advantages, "ABC", **options)
     return {
         f"Signed-rank and Holm, {PROBLEMS} problems": min(pair.pvalue_adjusted for pair in across.pairs),
         f"Friedman, {PROBLEMS} problems": across.friedman.pvalue,

@@ -9,7 +9,7 @@ from moocmp.cli._output import emit, emit_utf8, format_option, say, terminal_wid
 from moocmp.errors import InputError
 
 if TYPE_CHECKING:
-    from moocmp.comparison.scores import ScoreComparison
+    from moocmp.comparison.scores_result import ScoreComparison
     from moocmp.io.scores import ScoreTable
 
 

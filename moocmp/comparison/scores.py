@@ -5,15 +5,14 @@ import itertools
 import math
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from moocmp._tables import to_records, to_text
-from moocmp._text import counted, listed, wrapped
+from moocmp._text import counted, listed
 from moocmp._validation import Floats, Seed, as_alpha, as_choice, as_seed
+from moocmp.comparison.scores_result import ScoreComparison
 from moocmp.errors import InputError
 from moocmp.indicators.catalog import direction_of
 from moocmp.io.scores import Cells, ScoreTable, as_score_table
@@ -27,79 +26,7 @@ from moocmp.stats._parametric import block_anova
 from moocmp.stats._resampling import MOST_RESAMPLES, enough_resamples
 from moocmp.stats._samples import as_flag
 
-TABLES = ("ranking", "pairs", "tests", "omnibus", "summaries")
 _TEST_COLUMNS = ["problem", "a", "b", "statistic", "pvalue", "pvalue_adjusted", "favors", "effect"]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class ScoreComparison:
-    """What :func:`compare_scores` found. Print it for the verdict and the main tables.
-
-    Attributes:
-        across: the analysis across problems, or None if no problem has every algorithm.
-        ranking: ``algorithm, mean_rank``, best first. With repeated runs also ``better, worse, undecided``: its
-            verdicts against each other algorithm on each problem.
-        pairs: the tests across problems: ``a, b, statistic, pvalue, pvalue_adjusted, favors, wins, ties, losses``.
-        tests: the tests on the runs of each problem; ``effect`` is A12, the chance that a run of a is the better.
-        omnibus: ``problem, test, statistic, pvalue``: Kruskal-Wallis on each problem, and the tests over all of them.
-        summaries: ``problem, algorithm, runs, score``: the one number that stands for each cell.
-        description: what was read, and what to know about it.
-    """
-
-    indicator: str
-    maximize: bool
-    across: Across | None
-    ranking: pd.DataFrame
-    pairs: pd.DataFrame
-    tests: pd.DataFrame
-    omnibus: pd.DataFrame
-    summaries: pd.DataFrame
-    description: tuple[str, ...]
-    run_method: str
-
-    def to_dict(self) -> dict[str, Any]:
-        """Everything, as plain data for strict JSON."""
-        return {
-            "indicator": self.indicator,
-            "maximize": self.maximize,
-            "description": list(self.description),
-            "run_method": self.run_method,
-            "across": None if self.across is None else dataclasses.asdict(self.across),
-            **{name: to_records(getattr(self, name)) for name in TABLES},
-        }
-
-    def to_text(self, width: int = 100) -> str:
-        """The description, the verdict and the main tables."""
-        blocks = ["\n".join(wrapped(sentence, width) for sentence in self.description)]
-
-        def add(sentence: str, table: pd.DataFrame | None = None) -> None:
-            blocks.append(wrapped(sentence, width) + ("" if table is None else f"\n{to_text(table, width)}"))
-
-        several = self.summaries["problem"].nunique() > 1
-        if self.across is not None and (several or self.tests.empty):
-            add(self.across.sentence)
-            counts = f" The counts are verdicts on single problems ({self.run_method})." * (not self.tests.empty)
-            add(f"Ranking.{counts}", self.ranking)
-            add(self._omnibus_sentence(self.across))
-            critical = self.across.critical_difference
-            ending = "" if critical is None else f" The critical difference of mean ranks is {critical:.4g}."
-            add(f"Pairs across problems ({self.across.method}, α = {self.across.alpha:g}).{ending}", self.pairs)
-        elif not self.tests.empty:
-            add("Scores.", self.summaries if several else self.summaries.drop(columns="problem"))
-            add(f"Pairs ({self.run_method}).", self.tests if several else self.tests.drop(columns="problem"))
-        return "\n\n".join(blocks)
-
-    def _omnibus_sentence(self, across: Across) -> str:
-        test = across.friedman
-        f_statistic = math.inf if test.f_statistic is None else test.f_statistic
-        anova = self.omnibus[self.omnibus["test"] == "block ANOVA"]
-        return (
-            f"{test.method}: χ² = {test.statistic:.5g}, p = {test.pvalue:.3g} ({test.pvalue_asymptotic:.3g} by the χ² "
-            f"approximation). Iman-Davenport: F = {f_statistic:.5g}, p = {test.f_pvalue:.3g}."
-        ) + "".join(f" Block ANOVA: F = {row.statistic:.5g}, p = {row.pvalue:.3g}." for row in anova.itertuples())
-
-    def __repr__(self) -> str:
-        return self.to_text()
 
 
 def compare_scores(
@@ -179,16 +106,19 @@ def compare_scores(
     if complete:
         matrix = summaries.pivot(index="problem", columns="algorithm", values="score").loc[complete, algorithms]
         by_chance = repeated and test in ("signed_rank", "sign")
+        runs = [[_values(cells[problem], a) for a in algorithms] for problem in complete if repeated]
         across = across_problems(
             matrix.to_numpy(),
-            np.array([_advantages(cells[p], algorithms, maximize) for p in complete]) if by_chance else None,
+            np.array([_advantages(cell, maximize) for cell in runs]) if by_chance else None,
             algorithms,
             maximize=maximize,
             alpha=alpha,
             control=control,
             adjust=adjust,
+            runs=runs,
             left_out=[problem for problem in cells if len(cells[problem]) < len(algorithms)],
             test=test,
+            summary=summary,
             tie_correction=tie_correction,
         )
         omnibus.append((None, "Friedman", across.friedman.statistic, across.friedman.pvalue))
@@ -237,10 +167,10 @@ def _values(cell: Mapping[str, Mapping[str, float]], algorithm: str) -> Floats:
     return np.array([*cell[algorithm].values()])
 
 
-def _advantages(cell: Mapping[str, Mapping[str, float]], algorithms: list[str], maximize: bool) -> Floats:
-    larger = np.zeros((len(algorithms), len(algorithms)))
-    for (i, a), (j, b) in itertools.combinations(enumerate(algorithms), 2):
-        larger[i, j] = a12_value(_values(cell, a), _values(cell, b)) - 0.5
+def _advantages(cell: list[Floats], maximize: bool) -> Floats:
+    larger = np.zeros((len(cell), len(cell)))
+    for (i, x), (j, y) in itertools.combinations(enumerate(cell), 2):
+        larger[i, j] = a12_value(x, y) - 0.5
     return larger - larger.T if maximize else larger.T - larger
 
 

@@ -201,6 +201,10 @@ def _spread_role(frame: pd.DataFrame, roles: dict[str, str], free: list[str], so
     if "algorithm" not in roles:
         if "value" in roles or sum(direction_of(name) is not None for name in free) == len(free) > 0:
             raise InputError(f"{source} has no column of algorithms; name it with --column algorithm=NAME")
+        for name in (name for name in free if not _is_numeric(frame[name])):
+            raise InputError(
+                f"{source}: the column {name} holds text; remove it, or say what it is, as in --column algorithm={name}"
+            )
         return "algorithm"
     by_problem = not roles.keys() & {"problem", "run"} and all(direction_of(name) is None for name in free)
     if by_problem and not frame.duplicated([roles[role] for role in _KEYS if role in roles]).any():

@@ -50,15 +50,15 @@ def critical_difference(analysis: Any, *, ax: Axes | FigureBase | None = None) -
     lanes = _lanes([*bars, *arcs])
     first_row = _LEADER + (max(lanes, default=0) + 2.2) * _LANE
     labels = [_label(name, across) for name in names]
-    spacing = max(map(len, labels))
     left = math.ceil(k / 2)
-    depth = first_row + spacing * (left - 0.5)
+    sides = labels[:left], labels[left:][::-1]
+    heights = [np.array([len(label) for label in side]) for side in sides]
+    rows = [first_row + np.cumsum(side) - (side + 1) / 2 for side in heights]
+    depth = first_row + max(side.sum() for side in heights) - 0.5
 
-    label_width = _LETTER * sum(
-        max(len(line) for label in side for line in label) for side in (labels[:left], labels[left:])
-    )
-    width = max(COLUMN_WIDTH, label_width + max(1.9, 0.22 * k))
-    caption = _caption(across, bool(arcs), int(width / _LETTER) - 6)
+    label_widths = [_LETTER * max(len(line) for label in side for line in label) for side in sides]
+    width = max(COLUMN_WIDTH, sum(label_widths) + max(1.9, 0.22 * k))
+    caption = _caption(across, bool(arcs), int((width - np.ptp(label_widths)) / _LETTER))
     ruler = across.critical_difference is not None and across.critical_difference <= k - 1
     ax = new_axes(ax, (width, _ROW * (depth + 1.5 * ruler + 0.8 * len(caption)) + 0.55))
 
@@ -66,7 +66,7 @@ def critical_difference(analysis: Any, *, ax: Axes | FigureBase | None = None) -
     stems = _spread(ranks, min(0.04, 0.7 / k) * (k - 1), 1 - margin / 2, k + margin / 2)
     for index, (rank, stem, label) in enumerate(zip(ranks, stems, labels, strict=True)):
         on_left = index < left
-        row, end = first_row + spacing * (index if on_left else k - 1 - index), 1 - margin if on_left else k + margin
+        row, end = (rows[0][index], 1 - margin) if on_left else (rows[1][k - 1 - index], k + margin)
         ax.plot([rank, stem, stem, end], [0, _LEADER, row, row], color=INK, linewidth=0.6, clip_on=False, gid="stem")
         ax.annotate(
             "\n".join(map(plain, label)),

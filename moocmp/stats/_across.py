@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from moocmp.stats._posthoc import (
     nemenyi,
     pairs_of,
 )
+from moocmp.stats._unequal_runs import friedman_floor, pair_floor
 
 PAIRWISE_TESTS = ("signed_rank", "sign", "paired_t")
 TESTS = (*PAIRWISE_TESTS, "mean_ranks", "nemenyi", "bonferroni_dunn", "tukey", "dunnett")
@@ -91,16 +92,22 @@ def across_problems(
     alpha: float,
     control: str | None,
     adjust: str,
+    runs: Sequence[Sequence[Floats]] = (),
     left_out: Sequence[str] = (),
     test: str = "signed_rank",
+    summary: str = "median",
     tie_correction: bool = True,
 ) -> Across:
     """Compare algorithms over one or more problems, each of which counts once.
 
     ``scores`` is (problems, k). ``advantages[p, a, b]`` is A12 - 1/2 on problem p, positive if a is better; with None
-    the pairs are tested on the differences of the scores. ``left_out`` names the problems that some algorithm lacks.
+    the pairs are tested on the differences of the scores. ``runs[p][a]`` are the values behind both,
+    which keep the tests valid under unequal run counts. ``left_out`` names the problems that some algorithm lacks.
     """
+    losses = [[-values if maximize else values for values in cell] for cell in runs]
     omnibus = friedman(scores, maximize, tie_correction)
+    if (floor := friedman_floor(losses, omnibus.mean_ranks, summary)) > omnibus.pvalue:
+        omnibus = replace(omnibus, pvalue=floor, method="Friedman, runs relabeled within problems")
     index = None if control is None else list(algorithms).index(control)
     gains = scores if maximize else -scores
     indices = pairs_of(len(algorithms), index)
@@ -110,15 +117,20 @@ def across_problems(
     ]
     if test in PAIRWISE_TESTS:
         results = [PAIRED[test].function(x, y) for x, y in samples]
-        pvalues = tuple(result.pvalue for result in results)
+        directions = [PAIRED[test].direction(x, y) for x, y in samples]
+        floors = [
+            0.0 if advantages is None else pair_floor([(cell[a], cell[b]) for cell in losses], -direction)
+            for (a, b), direction in zip(indices, directions, strict=True)
+        ]
+        pvalues = tuple(max(result.pvalue, floor) for result, floor in zip(results, floors, strict=True))
+        guard = ", checked by van Elteren's test" * (pvalues != tuple(result.pvalue for result in results))
         posthoc = PosthocResult(
             pairs=indices,
             statistic=tuple(result.statistic for result in results),
             pvalue=pvalues,
             pvalue_adjusted=tuple(adjust_pvalues(pvalues, adjust).tolist()),
-            method=f"{PAIRED[test].label} test, {adjustment_label(adjust)}",
+            method=f"{PAIRED[test].label} test{guard}, {adjustment_label(adjust)}",
         )
-        directions = [PAIRED[test].direction(x, y) for x, y in samples]
     else:
         posthoc = _pooled_test(test, scores, maximize, index, alpha, adjust)
         larger_is_better = maximize and test in ("tukey", "dunnett")
