@@ -1,6 +1,5 @@
 """The evidence on a pair that comes from whole fronts: dominance, coverage, hypervolume difference and attainment."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,6 @@ from moocmp.comparison.records import ATTAINMENT, DOMINANCE, Evidence, Region
 from moocmp.stats._attainment import EAFTestResult
 from moocmp.stats._binary import score_test, value_test
 from moocmp.stats._dominance import net_dominance, rank_test
-
-_GOALS_KEPT = 200
 
 
 def dominance_evidence(better: Booleans, contest: Contest, paired: bool) -> list[Evidence]:
@@ -72,5 +69,5 @@ def regions(result: EAFTestResult, maximize: tuple[bool, ...]) -> dict[str, Regi
     for name, goals in (("a", result.goals_a), ("b", result.goals_b)):
         if len(goals):
             peak, limit = orient(np.array([goals[0], goals.max(axis=0)]), maximize).tolist()
-            found[name] = Region(peak, limit, orient(goals[:: math.ceil(len(goals) / _GOALS_KEPT)].copy(), maximize))
+            found[name] = Region(peak, limit, orient(goals, maximize))
     return found

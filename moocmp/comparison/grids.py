@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from moocmp.comparison.findings import VERDICTS, Findings
 from moocmp.comparison.records import ATTAINMENT, ProblemResult, Scores
 from moocmp.comparison.summaries import pvalue_text, summarize, summary_text
+from moocmp.stats._adjust import adjustment_label
 
 MARKS = {"better": "+", "worse": "−", "mixed": "±", "undecided": "≈"}
 _SPREADS = {"median": "IQR", "mean": "sd"}
@@ -101,7 +102,8 @@ def indicator_grid(findings: Findings, position: int, kind: str) -> Grid:
     totals = _totals(rows, ("better", "worse", "undecided"))
     caption = f"{kind.capitalize()} ({_SPREADS[kind]}) of {scores.label}; {_direction(scores)} is better."
     if totals:
-        caption += f" Against {anchor}: {_MARK_LEGEND}."
+        how = f"{findings.settings.test_label} test, {adjustment_label(findings.settings.adjust)}, level {alpha:g}"
+        caption += f" Against {anchor}: {_MARK_LEGEND} ({how})."
     if any(s.feasible < len(s.runs) for result in findings.results.values() for s in result.samples.values()):
         caption += " Brackets give the feasible runs out of all runs."
     return Grid(caption, ["Problem", *findings.algorithms], rows, totals)

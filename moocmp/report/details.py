@@ -1,5 +1,7 @@
 """The tables that only the report shows: every test of a problem, its matrices and its references."""
 
+import math
+
 from moocmp.comparison.findings import Findings
 from moocmp.comparison.grids import Cell, Grid
 from moocmp.comparison.records import ProblemResult
@@ -73,7 +75,10 @@ def matrix_grids(result: ProblemResult) -> list[Grid]:
         for pair in result.pairs:
             values[pair.a, pair.b], values[pair.b, pair.a] = getattr(pair, name)
         full = 1.0 if name == "coverage" else max(values.values()) or 1.0
-        cells = {key: Cell(f"{value:.3g}", shade=value / full) for key, value in values.items()}
+        digits = (
+            ".3g" if name == "coverage" or result.exact_differences else f".{max(0, 2 - math.floor(math.log10(full)))}f"
+        )
+        cells = {key: Cell(format(value, digits), shade=value / full) for key, value in values.items()}
         rows = [[Cell(a), *(cells.get((a, b), Cell()) for b in result.samples)] for a in result.samples]
         found.append(Grid(caption, ["", *result.samples], rows))
     return found

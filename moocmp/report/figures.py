@@ -2,6 +2,7 @@
 
 import functools
 import io
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -63,12 +64,19 @@ def _draw(draw: Callable[..., Any]) -> tuple[bytes, bytes]:
         plot.save(figure, pdf, "pdf")
         figure.set_layout_engine("none")  # The layout is done.
         plot.save(figure, svg, "svg")
-    return pdf.getvalue(), svg.getvalue()
+    return pdf.getvalue(), _compact(svg.getvalue())
+
+
+def _compact(svg: bytes) -> bytes:
+    """The same picture without comments, indentation, the names of groups, and thousandths of a point."""
+    svg = re.sub(rb"(?s)<!--.*?-->|<metadata>.*?</metadata>|(?<=<g) id=\"[^\"]*\"", b"", svg[svg.index(b"<svg") :])
+    svg = re.sub(rb' [dxy]="[^"]*"', lambda found: re.sub(rb"(\.\d\d)\d+", rb"\1", found[0]), svg)
+    return b" ".join(svg.split()).replace(b"> <", b"><")
 
 
 def _orders(findings: Findings, all_pairs: bool) -> Iterator[_Order]:
     if findings.across is not None and findings.across.n_problems > 1:
-        caption = "Mean ranks. A bar joins algorithms that the tests across problems do not tell apart."
+        caption = "The critical-difference diagram."
         picture = Picture(None, "ranks", "figures/critical-difference.pdf", caption)
         yield picture, functools.partial(plot.critical_difference, findings.across)
     problems, algorithms = file_stems(findings.results), file_stems(findings.algorithms)

@@ -1,7 +1,7 @@
 """``report.html``: one file that needs no network and runs no script."""
 
-import base64
 import shlex
+import urllib.parse
 from collections import defaultdict
 from typing import Any
 
@@ -9,10 +9,11 @@ import jinja2
 
 from moocmp.comparison import grids, wording
 from moocmp.comparison.findings import Findings
-from moocmp.comparison.records import ProblemResult
+from moocmp.comparison.records import ATTAINMENT, ProblemResult
 from moocmp.report import details
 from moocmp.report.figures import Picture
 from moocmp.report.methods import methods_paragraph
+from moocmp.stats._attainment import _GOALS_A_PAIR
 from moocmp.study import UNNAMED_PROBLEM
 
 # Browsers labor under much larger pages. Past this, a problem's last figures are links to their PDFs.
@@ -28,7 +29,7 @@ def render_page(findings: Findings, pictures: list[Picture]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["base64"] = lambda content: base64.b64encode(content).decode("ascii")
+    environment.filters["svg_uri"] = _svg_uri
     shown: dict[str | None, dict[str, list[Picture]]] = defaultdict(lambda: defaultdict(list))
     for picture in _within_budget(pictures, len(findings.results)):
         shown[picture.problem][picture.kind].append(picture)
@@ -50,6 +51,11 @@ def render_page(findings: Findings, pictures: list[Picture]) -> str:
         problems=[_problem(findings, name, result, shown[name]) for name, result in findings.results.items()],
         methods=methods_paragraph(findings),
     )
+
+
+def _svg_uri(svg: bytes) -> str:
+    """A quarter smaller than Base64. It holds no apostrophe or ampersand, so it is safe between apostrophes."""
+    return "data:image/svg+xml," + urllib.parse.quote_from_bytes(svg, safe=' "<>=/:;,()+')
 
 
 def _within_budget(pictures: list[Picture], n_problems: int) -> list[Picture]:
@@ -97,4 +103,5 @@ def _plot_command(findings: Findings, name: str, result: ProblemResult) -> str:
     words += ["--algorithms", pair.a, pair.b, "--alpha", f"{settings.alpha / len(result.pairs):.6g}"]
     words += ["--n-resamples", str(result.n_resamples), "--rng", str(settings.seed)]
     words += ["--paired"] * settings.paired + ["--at", str(result.at)] * (result.at is not None)
+    words += ["--n-goals", str(_GOALS_A_PAIR)] * ("sampled" in pair.test(ATTAINMENT).method)
     return shlex.join([*words, "-o", "difference.pdf"])

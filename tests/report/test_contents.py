@@ -48,8 +48,8 @@ def test_the_page_in_a_browser(hostile_report, program, tmp_path, width):
 
 def test_the_page_needs_no_network(hostile_report):
     source = (hostile_report / "report.html").read_text(encoding="utf-8")
-    assert {link[:5] for link in re.findall(r'src="([^"]*)', source)} == {"data:"}
-    links = [link for link in re.findall(r'href="([^"]*)', source) if not link.startswith("#")]
+    assert {link[:5] for link in re.findall(r"src=['\"]([^'\"]*)", source)} == {"data:"}
+    links = [link for link in re.findall(r'<a [^>]*href="([^"]*)', source) if not link.startswith("#")]
     assert links and all((hostile_report / link).is_file() for link in links)
 
 
