@@ -245,21 +245,22 @@ def _key(scene: Scene, both: bool, matrix: bool) -> list[Artist]:
     names = [plain(scene.series_label(side)) for side in range(2)]
     extremes = Line2D([], [], label="Best and worst" if both else "Best and worst of all runs", **_EXTREME)
     if not both:
-        where = zip(("Below", "Above"), names, strict=True) if matrix else ()
-        notes = [Patch(visible=False, label=f"{place} the diagonal: in favor of {name}") for place, name in where]
-        return [*notes, extremes, Line2D([], [], label="That side's median", **_MEDIANS[0])]
+        where = zip(("Lower left", "Upper right"), names, strict=True) if matrix else ()
+        notes = [Patch(visible=False, label=f"{place}: in favor of {name}") for place, name in where]
+        median = Line2D([], [], label="That side's median", **_MEDIANS[0])
+        return [*notes[:1], extremes, *notes[1:], median]
     colors = _diverging(5)
     return [
         Patch(facecolor=colors(8), label=f"In favor of {names[0]}"),
         Patch(facecolor=colors(1), edgecolor="white", linewidth=0, label=f"In favor of {names[1]}", **_HATCH),
-        *(Line2D([], [], label=f"Median of {plain(scene.names[side])}", **_MEDIANS[side]) for side in range(2)),
+        *(Line2D([], [], label=plain(f"{scene.names[side]}, median"), **_MEDIANS[side]) for side in range(2)),
         extremes,
     ]
 
 
 def _significance_key(found: Significance, outlined: bool, dotted: bool, both: bool) -> list[Artist]:
     if not outlined and not (len(found.goals_of(0)) or len(found.goals_of(1))):
-        return [Patch(visible=False, label=found.label(False))]
+        return [Patch(visible=False, label=found.label(False, short=both))]
     outline = Patch(label=found.label(True, short=both), **outline_style(INK if both else ACCENT))
     if not dotted:
         return [outline]

@@ -23,7 +23,7 @@ from moocmp.runs import RunsLike
 _MOST_VECTOR_POINTS = 2000
 _MOST_LINES = 300
 _LAYERS = 8
-_REFERENCE: dict[str, Any] = {"color": "0.6", "marker": ".", "mew": 0, "linestyle": "none"}
+_REFERENCE: dict[str, Any] = {"color": "0.15", "marker": ".", "mew": 0, "linestyle": "none"}
 
 
 def fronts(
@@ -79,8 +79,8 @@ def _scatter(
 ) -> list[Artist]:
     total = max(1, sum(map(len, clouds)))
     many = (total + len(reference)) * n_panels > _MOST_VECTOR_POINTS
-    size = float(np.clip(22 * (total * n_panels) ** -0.27, 1.0, 4))
-    layers = _LAYERS if many else 1  # The algorithms take turns, so that the last does not bury the others.
+    size = float(np.clip(18 * (total * n_panels) ** -0.27, 1.0, 4))
+    layers = _LAYERS if total > 200 else 1  # The algorithms take turns, so that the last does not bury the others.
     handles: list[Artist] = []
     for layer in range(layers):
         for index, points in enumerate(clouds):
@@ -92,7 +92,7 @@ def _scatter(
                 line.set_label(label)
                 handles.append(Line2D([], [], markersize=4.5, mew=0.9, label=label, **style))
     if len(reference):
-        ax.plot(*reference.T[[plane.x, plane.y]], markersize=1.5, zorder=1.9, rasterized=many, **_REFERENCE)
+        ax.plot(*reference.T[[plane.x, plane.y]], markersize=1.5, zorder=2.1, rasterized=many, **_REFERENCE)
         handles.append(Line2D([], [], label="Reference set", markersize=6, **_REFERENCE))
     return handles
 

@@ -124,37 +124,3 @@ def enclosure(rectangles: Floats, x: Ruler, y: Ruler) -> Path:
     for i, j, sign in (left, bottom, 1), (right, top, 1), (left, top, -1), (right, bottom, -1):
         np.add.at(changes, i * len(y_edges) + j, np.int32(sign))
     return Relief(x_edges, y_edges, changes.reshape(len(x_edges), -1)).outline(1)
-
-
-def staircase_faces(runs: Packed, level: int, rulers: Sequence[Ruler]) -> list[Floats]:
-    """The boundary, within a view, of the goals that ``level`` runs attain in three objectives.
-
-    Returns the rectangles across each of the three axes, as arrays of the shape (faces, 4, 3).
-    """
-    (x, i), (y, j), (z, k) = (ruler.round_up(runs.points[:, axis]) for axis, ruler in enumerate(rulers))
-    top = len(z) - 1
-    lowest = np.full((len(y), runs.n_runs), top, dtype=np.int16)  # Of each run's points so far, by their y.
-    padded = np.full((len(x), len(y)), top, dtype=np.int16)
-    order = np.argsort(i)
-    columns = np.split(np.stack([j, runs.run_of_point(), k])[:, order], np.searchsorted(i[order], range(1, len(x))), 1)
-    for index, (rows, owners, heights) in enumerate(columns[:-1]):
-        np.minimum.at(lowest, (rows, owners), heights.astype(np.int16))
-        padded[index + 1, 1:] = np.sort(np.minimum.accumulate(lowest[:-1]), axis=1)[:, level - 1]
-    height = padded[1:, 1:]
-
-    row, start, stop, low, high = _strips(height, padded[:-1, 1:])
-    across_x = [x[row]] * 4, y[[start, stop, stop, start]], z[[low, low, high, high]]
-    row, start, stop, low, high = _strips(height.T, padded[1:, :-1].T)
-    across_y = x[[start, stop, stop, start]], [y[row]] * 4, z[[low, low, high, high]]
-    row, start, stop, low, _ = _strips(height, np.full_like(height, top))
-    across_z = x[[row, row, row + 1, row + 1]], y[[start, stop, stop, start]], [z[low]] * 4
-    return [np.array(corners).T for corners in (across_x, across_y, across_z)]
-
-
-def _strips(low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The longest stretches of each row on which low < high and neither changes: row, start, stop, low, high."""
-    cut = np.ones((len(low), low.shape[1] + 1), dtype=bool)
-    cut[:, 1:-1] = (low[:, 1:] != low[:, :-1]) | (high[:, 1:] != high[:, :-1])
-    row, start = np.nonzero(cut[:, :-1] & (low < high))
-    stop = np.nonzero(cut[:, 1:] & (low < high))[1] + 1
-    return row, start, stop, low[row, start], high[row, start]

@@ -13,9 +13,9 @@ from moocmp.plot._lettering import folded, text_width
 from moocmp.plot._style import TEXT_SIZE, unjoined
 
 # Lengths in units of the type size.
-_HANDLE = 2.0
+_HANDLE = 1.8
 _PAD = 0.5
-_GAP = 1.3
+_GAP = 1.1
 
 
 def _copy_patch(shown: Any, patch: Any) -> None:

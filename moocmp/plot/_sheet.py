@@ -206,7 +206,10 @@ class Sheet:
             0.3 + max(labels / 2 for labels, _ in across) * self.axes[0].get_frame_on(),
         )
         beside = numbers + 1.1 + LINE if numbers else 0.5 + LINE * bool(self._headings)
-        right, gap_x = side or overhang, max(1.0, overhang) if self._outer else beside + 0.6
+        right, gap_x = (
+            side or overhang,
+            min(max(1.0, 2 * overhang - 0.2), max(2.2, overhang)) if self._outer else beside + 0.6,
+        )
         panel_width = max(1, (width - beside - right - gap_x * (self._columns - 1)) / self._columns)
         panel_height = panel_width * self._aspect if self._free_height else 0.8 * (height - foot - 5) / self._rows
         self._write_titles(0.97 * panel_width, panel_height)

@@ -39,9 +39,9 @@ class Significance:
         """The legend's words for what is significant, or for there being nothing."""
         level = "" if self.alpha is None else f" at α = {short_number(self.alpha, digits=2)}"
         if not found:
-            return f"Nothing significant{level}"
+            return f"Nothing significant{level * (not short)}"
         if short:
-            return f"Significant{level or f' (> {self.threshold:.2g})'}"
+            return f"Significant{level.replace(' at ', ', ') or f' (> {self.threshold:.2g})'}"
         return f"Significant{level} (difference > {self.threshold:.2g})"
 
 
@@ -78,14 +78,14 @@ def significant_rectangles(scene: Scene, plane: Plane, found: Significance | Non
     """For each side that the test names, the minimized rectangles of a plane where it exceeds the threshold."""
     if found is None or not (found.allows(0) or found.allows(1)):
         return [np.empty((0, 4))] * 2
-    rectangles, values = difference_rectangles(plane.runs(scene, 0), plane.runs(scene, 1))
-    return [rectangles[(sign * values > found.threshold) & found.allows(side)] for side, sign in enumerate(SIDES)]
+    rectangles, values = difference_rectangles(plane.runs(scene, 0), plane.runs(scene, 1), beyond=found.threshold)
+    return [rectangles[(sign * values > 0) & found.allows(side)] for side, sign in enumerate(SIDES)]
 
 
 def difference_at(scene: Scene, goal: Floats) -> float:
     """The first side's share of runs less the second's, at one goal in the user's units. It needs no kernel."""
     a, b = (
-        np.count_nonzero(runs.where((runs.points <= goal * scene.signs).all(axis=1)).sizes) for runs in scene.groups
+        np.count_nonzero(runs.where(np.all(runs.points <= goal * scene.signs, axis=1)).sizes) for runs in scene.groups
     )
     m, n = (runs.n_runs for runs in scene.groups)
     return float((n * a - m * b) / (m * n))

@@ -1,6 +1,5 @@
 """What all figures share: colors, dashes, text that stays text, and where a new figure comes from."""
 
-import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.text import Text
 
-from moocmp._text import printable
+from moocmp._text import latex_text, printable
 from moocmp.errors import InputError
 
 COLUMN_WIDTH = 3.4  # Inches: one column of a two-column paper.
@@ -35,8 +34,6 @@ _DASHES = (
     (0, (8, 1.3, 2, 1.3)),
 )
 _MARKERS = "os^Dv<>P"
-_TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_TEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 
 
 class SeriesStyle(NamedTuple):
@@ -54,9 +51,9 @@ def series_style(index: int) -> SeriesStyle:
 
 def plain(text: object) -> str:
     """A user's text in the form that Matplotlib draws letter for letter, in legends too."""
-    words = printable(str(text))
     if mpl.rcParams["text.usetex"]:
-        return re.sub(r"[\\~^<>|&%$#_{}]", lambda found: _TEX.get(found[0], "\\" + found[0]), words)
+        return latex_text(str(text))
+    words = printable(str(text))
     if mpl.rcParams["text.parse_math"]:
         words = words.replace("$", r"\$")
     # Axes.legend() leaves out labels that begin with an underscore.

@@ -40,7 +40,7 @@ def test_the_command_draws_what_the_library_draws(command, table, tmp_path):
     [
         ([], "Best to worst"),
         (["--only", "C", "--only", "_x", "--percentiles", "25,75"], "25% to 75%"),
-        (["--algorithms", "C", "_x", "--paired", "--panels", 1], "Median of C"),
+        (["--algorithms", "C", "_x", "--paired", "--panels", 1], "C, median"),
         (["--figure", "fronts", "--width", 5, "--height", 3], 'width="360pt"'),
         (["--ref-point", "9,9"], "deviation"),
     ],

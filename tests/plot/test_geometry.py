@@ -2,8 +2,10 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from matplotlib.path import Path
 
-from moocmp.plot._geometry import Relief, Ruler, enclosure, staircase_faces
+from moocmp.plot._geometry import Relief, Ruler, enclosure
+from moocmp.plot._terraces import NO_FACE, ON_PAGE, PAGE_EXTENT, Terraces
 from moocmp.runs import Packed
 from tests.plot import naive
 
@@ -43,10 +45,27 @@ def test_an_enclosure_holds_every_rectangle_and_strays_at_most_a_cell():
 @pytest.mark.parametrize("level", [1, 3, 5, 6])
 def test_faces_are_exactly_the_boundary_of_what_is_attained(level):
     runs = [*naive.grid_runs(np.random.default_rng(level), 5, 3, 4), np.empty((0, 3))]
-    faces = staircase_faces(Packed.of(runs), level, [Ruler(0, 5, 100, np.asarray)] * 3)
+    faces = Terraces(Packed.of(runs), level, [Ruler(0, 5, 100, np.asarray)] * 3).faces()
     centers = np.indices((5, 5, 5)).reshape(3, -1).T + 0.5
     for step, quads in zip(np.eye(3), faces, strict=True):
         expected = (naive.counts(runs, centers) >= level) & (naive.counts(runs, centers - step) < level)
         spots = (centers - step / 2)[:, None]
         covering = ((quads.min(axis=1) <= spots) & (spots <= quads.max(axis=1))).all(axis=2).sum(axis=1)
         assert (covering == expected).all()
+
+
+@pytest.mark.parametrize("level", [1, 3, 5])
+def test_each_pixel_of_a_picture_shows_the_face_that_lies_there(level):
+    rng = np.random.default_rng(level)
+    terraces = Terraces(
+        Packed.of([rng.dirichlet([1, 1, 1], 9) for _ in range(5)]), level, [Ruler(0.05, 0.8, 30, np.asarray)] * 3
+    )
+    left, right, bottom, top = PAGE_EXTENT
+    rows, columns = np.indices((61, 47)).reshape(2, -1) + 0.5
+    centers = np.column_stack([left + (right - left) * columns / 47, top - (top - bottom) * rows / 61])
+    expected = np.full(len(centers), NO_FACE)
+    for axis, quads in enumerate(terraces.faces(in_unit_cube=True)):
+        for quad in quads @ ON_PAGE:
+            expected[Path(quad).contains_points(centers)] = axis
+    assert len(set(expected)) == 4
+    assert (terraces.picture(61, 47).ravel() == expected).all()

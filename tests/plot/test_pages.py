@@ -56,7 +56,7 @@ def test_names_stay_text(draw):
 def test_names_stay_text_in_titles(width):
     texts = written(difference(groups(NAMES[1:3], width), alpha=None, objectives=NAMES[-width:], ax=Figure()))
     assert {f"In favor of {name}" for name in NAMES[1:3]} <= set(texts)
-    assert any(text.startswith(NAMES[-1]) for text in texts)
+    assert NAMES[-1] in " ".join(texts)
 
 
 @pytest.mark.parametrize("width", [1, 2, 3, 4])
