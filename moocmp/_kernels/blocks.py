@@ -15,7 +15,7 @@ def empty_blocks(n_blocks: int, n_rows: int) -> np.ndarray:
     """Room for lanes that starts on a cache line, since a load across two lines counts twice."""
     size = n_blocks * n_rows * WIDTH
     room = np.empty(size + _ALIGNMENT // 8)
-    start = -ctypes.addressof(ctypes.c_char.from_buffer(room)) % _ALIGNMENT // 8
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(room.data)) % _ALIGNMENT // 8
     return room[start : start + size].reshape(n_blocks, n_rows, WIDTH)
 
 

@@ -10,23 +10,23 @@ CHUNK = 64 * WIDTH
 
 
 @kernel
-def count_in_plane(last: np.ndarray, runs: np.ndarray, ends: np.ndarray, best: np.ndarray, counts: np.ndarray) -> None:
+def count_in_plane(last: np.ndarray, runs: np.ndarray, edges: np.ndarray, best: np.ndarray, counts: np.ndarray) -> None:
     """One or two objectives. O(points x runs).
 
-    The points are in lexicographic order, with their ``last`` objective and their run; ``ends`` closes each group
+    The points are in lexicographic order, with their ``last`` objective and their run; ``edges`` part the groups
     of equal points. ``best`` starts infinite and holds each run's least last objective so far. Adds to
     ``counts[j, i]`` the points of run j that run i covers.
     """
-    start = 0
-    for group in range(len(ends)):
-        value = last[start]
-        for point in range(start, ends[group]):
+    for group in range(len(edges) - 1):
+        point = edges[group]
+        value = last[point]
+        while point < edges[group + 1]:
             best[runs[point]] = value if value < best[runs[point]] else best[runs[point]]
-        for point in range(start, ends[group]):
+            point += 1
+        for point in range(edges[group], edges[group + 1]):
             run = runs[point]
             for other in range(len(best)):
                 counts[run, other] += best[other] <= value
-        start = ends[group]
 
 
 def count_by_masks(

@@ -1,10 +1,10 @@
 """Lexicographic order of points: NumPy's vectorized sort on approximate keys, then an exact repair."""
 
+from typing import Any
+
 import numpy as np
 
 from moocmp._kernels.jit import kernel
-
-_ROUNDED_BITS = 31  # A float32 without its sign.
 
 
 def lexicographic_order(points: np.ndarray, first: int = 0) -> np.ndarray:
@@ -18,21 +18,31 @@ def lexicographic_order(points: np.ndarray, first: int = 0) -> np.ndarray:
     return keys
 
 
+@kernel(role="inline")
+def _typical(points: np.ndarray, k: int) -> float:
+    """The median of three values of an objective."""
+    a, b, c = points[len(points) // 4, k], points[len(points) // 2, k], points[3 * len(points) // 4, k]
+    return b if (a < b) == (b < c) else c if (a < c) == (c < b) else a
+
+
+@kernel(role="inline")
+def _rounded(value: float) -> int:
+    """A float32 as a signed whole number that sorts as it does."""
+    bits: Any = np.int64(np.float32(value + 0.0).view(np.int32))  # Adding 0.0 turns -0.0 into 0.0.
+    return bits ^ (bits >> 31 & 0x7FFFFFFF)
+
+
 @kernel
 def _write_keys(points: np.ndarray, first: int, index_bits: int, keys: np.ndarray) -> None:
     """From the top bit down, a key holds the rounded first objective, some bits of the next, and the row.
 
-    Values are measured from their minimum, so that they are not negative and their bits sort as they do.
+    Values are measured from a typical one, so that neither an offset nor an outlier makes them round alike.
     """
     second = first + (first + 1 < points.shape[1])
-    least_x = least_y = np.inf
+    x, y = _typical(points, first), _typical(points, second)
     for row in range(len(keys)):
-        least_x = points[row, first] if points[row, first] < least_x else least_x
-        least_y = points[row, second] if points[row, second] < least_y else least_y
-    for row in range(len(keys)):
-        x = np.int64(np.float32(points[row, first] - least_x + 0.0).view(np.int32))  # Adding 0.0 clears -0.0.
-        y = np.int64(np.float32(points[row, second] - least_y + 0.0).view(np.int32))
-        keys[row] = x << (_ROUNDED_BITS + 1) | (y << 1) >> index_bits << index_bits | row
+        tie_break = (_rounded(points[row, second] - y) + 2**31) >> index_bits << index_bits
+        keys[row] = _rounded(points[row, first] - x) << 32 | tie_break | row
 
 
 @kernel(role="inline")
@@ -49,8 +59,8 @@ def _repair(points: np.ndarray, first: int, index_bits: int, keys: np.ndarray, s
     n = len(keys)
     stop = 0
     while stop < n:
-        start, rounded = stop, keys[stop] >> (_ROUNDED_BITS + 1)
-        while stop < n and keys[stop] >> (_ROUNDED_BITS + 1) == rounded:
+        start, rounded = stop, keys[stop] >> 32
+        while stop < n and keys[stop] >> 32 == rounded:
             keys[stop] &= (1 << index_bits) - 1
             stop += 1
         width = 1

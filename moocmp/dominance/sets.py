@@ -8,13 +8,14 @@ from moocmp._kernels.blocks import as_blocks, spatial_order
 from moocmp._kernels.cover_counts import CHUNK, count_by_masks, count_in_plane
 from moocmp._kernels.epsilon import mark_covered_runs
 from moocmp._kernels.lexicographic import lexicographic_order
-from moocmp._parallel import thread_map
+from moocmp._parallel import thread_map, worker_count
 from moocmp._validation import Booleans, Floats, Integers, Maximize
 from moocmp.dominance.points import covered_mask
 from moocmp.errors import InputError
 from moocmp.runs import Packed, RunsLike, as_groups
 
 _LONG_RUN = 10_000  # From this many points on, a sweep with a tree beats comparing all pairs in bulk.
+_COMPARISONS_A_CALL = 2**28
 _THREADS_FROM = 5000  # Points in all.
 
 
@@ -34,7 +35,8 @@ def dominance_ranks(*groups: RunsLike, maximize: Maximize | None = None, n_jobs:
     if not groups:
         raise InputError("dominance_ranks needs at least one group of runs")
     checked = as_groups({f"groups[{index}]": runs for index, runs in enumerate(groups)}, maximize)
-    ranks = 1 + better_matrix(Packed.join(*(runs.packed() for runs in checked)), n_jobs).sum(axis=0, dtype=np.int64)
+    better = better_matrix(Packed.join(*(runs.packed() for runs in checked)), worker_count(n_jobs))
+    ranks = 1 + better.sum(axis=0, dtype=np.int64)
     return tuple(np.split(ranks, np.cumsum([len(runs) for runs in checked[:-1]], dtype=np.int64)))
 
 
@@ -105,9 +107,11 @@ def coverage_from_counts(counts: Integers, sizes: Integers) -> Floats:
 def _counts_in_plane(packed: Packed) -> Integers:
     order = lexicographic_order(packed.points)
     x, y = packed.points[:, 0].take(order), packed.points[:, -1].take(order)
-    ends = np.flatnonzero(np.append((x[1:] != x[:-1]) | (y[1:] != y[:-1]), True)) + 1
-    counts = np.zeros((packed.n_runs, packed.n_runs), np.int64)
-    count_in_plane(y, packed.run_of_point().take(order), ends, np.full(packed.n_runs, np.inf), counts)
+    edges = np.flatnonzero(np.concatenate([[True], (x[1:] != x[:-1]) | (y[1:] != y[:-1]), [True]]))
+    runs, best = packed.run_of_point().take(order), np.full(packed.n_runs, np.inf)
+    counts, step = np.zeros((packed.n_runs, packed.n_runs), np.int64), 1 + _COMPARISONS_A_CALL // packed.n_runs
+    for start in range(0, len(edges), step):
+        count_in_plane(y, runs, edges[start : start + step + 1], best, counts)
     return counts.T.copy()
 
 

@@ -11,6 +11,8 @@ from benchmarks._harness import Cell, Row
 from benchmarks._inputs import SHAPES, SHARED, front, jmetal_runs, runs, shared_runs
 
 SIZES = {2: (200, 10**4, 10**6), 3: (200, 10**4, 10**5), 4: (200, 2000, 30_000), 5: (200, 10**4), 10: (200, 10**4)}
+RUN_SIZES = (2, 100), (3, 100), (5, 200), (2, 200), (4, 150)
+RUNS = [(m, n, shape) for (m, n), shape in zip(itertools.cycle(RUN_SIZES), SHAPES * 2)]
 
 
 def real_studies():
@@ -31,17 +33,20 @@ def point_cells(ours, peer):
         for n in sizes:
             for shape in ("cloud", next(shapes), next(shapes)):
                 yield cell(f"{m} objectives, {n:,} {shape}", lambda rng, s=shape, n=n, m=m: (front(rng, s, n, m),))
+    yield cell("3 objectives, 1,000,000 cloud", lambda rng: (front(rng, "cloud", 10**6, 3),))
     for name, load in real_studies():
         yield cell(f"{name}, pooled", lambda rng, load=load: (rng.permutation(np.vstack(load())),))
 
 
-def run_cells(ours, peers, shapes):
-    for (m, n), shape in zip(itertools.cycle([(2, 100), (3, 100), (5, 200), (2, 200), (4, 150)]), shapes):
-        yield Cell(
-            f"{m} objectives, {n} {shape}", lambda rng, s=shape, n=n, m=m: (runs(rng, s, 150, n, m),), ours, peers
-        )
-    for name, load in real_studies():
+def run_cells(ours, peers, cases, n_real=None):
+    for m, n, shape in cases:
+        yield Cell(f"{m} objectives, {n} {shape}", functools.partial(drawn_runs, shape, n, m), ours, peers)
+    for name, load in itertools.islice(real_studies(), n_real):
         yield Cell(name, lambda rng, load=load: ([rng.permutation(run) for run in load()],), ours, peers)
+
+
+def drawn_runs(shape, n, m, rng):
+    return (runs(rng, shape, 150, n, m),)
 
 
 def ranks_by_epsilon(fronts):
@@ -49,8 +54,8 @@ def ranks_by_epsilon(fronts):
     return 1 + (covers & ~covers.T).sum(axis=0)
 
 
-def coverage_by_broadcasting(fronts):
-    """One run against all points, an objective at a time: several times faster than ``all`` over a third axis."""
+def coverage_by_columns(fronts):
+    """One run against all points, an objective at a time: many times faster than broadcasting pair by pair."""
     columns, sizes = np.vstack(fronts).T.copy(), [len(run) for run in fronts]
     counts = []
     for run in fronts:
@@ -76,8 +81,9 @@ def our_coverage(fronts):
 ROWS = [
     Row("Nondominated filter", 3, lambda: point_cells(moocmp.is_nondominated, moocore.is_nondominated)),
     Row("Pareto rank", 3, lambda: point_cells(moocmp.pareto_rank, moocore.pareto_rank)),
-    Row("Dominance ranks of 150 runs", 30, lambda: run_cells(our_ranks, {"moocore": ranks_by_epsilon}, SHAPES * 2)),
+    Row("Dominance ranks of 150 runs", 30, lambda: run_cells(our_ranks, {"moocore": ranks_by_epsilon}, RUNS)),
+    Row("Coverage matrix, 150 x 150", 100, lambda: run_cells(our_coverage, {"NumPy": coverage_by_pairs}, RUNS[:3], 2)),
     Row(
-        "Coverage matrix, 150 x 150", 100, lambda: run_cells(our_coverage, {"NumPy": coverage_by_broadcasting}, SHAPES)
+        "Coverage matrix, against tuned NumPy", 1, lambda: run_cells(our_coverage, {"NumPy": coverage_by_columns}, RUNS)
     ),
 ]

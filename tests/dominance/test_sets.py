@@ -34,7 +34,8 @@ def test_runs_at_the_boundaries_of_words_and_chunks(m):
 
 
 @pytest.mark.parametrize("m", [1, 2, 3, 100])
-def test_many_runs_with_long_chains_and_copies(m):
+def test_many_runs_with_long_chains_and_copies(m, monkeypatch):
+    monkeypatch.setattr(sets, "_COMPARISONS_A_CALL", 200)
     rng = np.random.default_rng(m)
     assert_matrices([rng.integers(0, 2, (2, m)) + float(rng.integers(6)) for _ in range(70)])
 
