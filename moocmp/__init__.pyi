@@ -8,9 +8,9 @@ from .attainment.function import EAF as EAF
 from .attainment.function import eaf as eaf
 from .attainment.largest import LargestDifference as LargestDifference
 from .attainment.largest import largest_eaf_difference as largest_eaf_difference
-from .comparison.scores import compare_scores as compare_scores
 from .comparison.protocol import compare as compare
 from .comparison.result import Comparison as Comparison
+from .comparison.scores import compare_scores as compare_scores
 from .comparison.storage import load_comparison as load_comparison
 from .comparison.tabulation import indicator_table as indicator_table
 from .dominance.points import filter_dominated as filter_dominated

@@ -20,7 +20,6 @@ import numpy as np
 from moocmp._kernels.jit import kernel
 from moocmp._kernels.volume_masks import MOST_BUCKETS, Buckets, build_masks, first_below
 from moocmp._kernels.volume_order import Positions
-from moocmp._validation import Booleans, Floats, Integers
 
 TOP, BUDGET, TARGET = range(3)  # The slots of a state: bounds on the stack, work left, and targets begun.
 
@@ -28,15 +27,15 @@ TOP, BUDGET, TARGET = range(3)  # The slots of a state: bounds on the stack, wor
 class Walk(NamedTuple):
     """n points in the order of the sweep, then d stand-ins that define the first bound."""
 
-    rows: Floats  # All objectives but the last.
-    times: Floats  # The last objective, capped at the reference point's. Entry n is where the sweep ends.
+    rows: np.ndarray  # All objectives but the last.
+    times: np.ndarray  # The last objective, capped at the reference point's. Entry n is where the sweep ends.
     buckets: Buckets
-    masks: Integers
+    masks: np.ndarray
     stack: Positions  # A bound's defining points, then the first point that may lie below it.
 
 
 @kernel
-def prepare(points: Floats, order: Positions, ref_point: Floats) -> Walk:
+def prepare(points: np.ndarray, order: Positions, ref_point: np.ndarray) -> Walk:
     """Index the points, which ``order[j]`` sorts by objective j. Buckets hold equally many distinct values."""
     n, d = len(points), len(ref_point) - 1
     rows, times, place = np.empty((n + d, d)), np.empty(n + 1), np.empty(n, np.uint32)
@@ -67,7 +66,7 @@ def prepare(points: Floats, order: Positions, ref_point: Floats) -> Walk:
 
 
 @kernel
-def follow(walk: Walk, floor: Floats, state: Integers) -> float:
+def follow(walk: Walk, floor: np.ndarray, state: np.ndarray) -> float:
     """Follow the bounds on the stack, and sum the volume that the points take from their boxes.
 
     With a finite ``floor``, sum instead the volume above it that the points leave.
@@ -115,7 +114,7 @@ def follow(walk: Walk, floor: Floats, state: Integers) -> float:
 
 
 @kernel(role="inner")
-def _enclose(walk: Walk, floor: Floats, ref_point: Floats) -> float:
+def _enclose(walk: Walk, floor: np.ndarray, ref_point: np.ndarray) -> float:
     """Make the first bound the corner of a box that holds all that only ``floor`` dominates, and return its end.
 
     A point that is worse than ``floor`` in just one objective cuts the box off there.
@@ -141,7 +140,9 @@ def _enclose(walk: Walk, floor: Floats, ref_point: Floats) -> float:
 
 
 @kernel
-def follow_each(walk: Walk, floors: Floats, chosen: Booleans, ref_point: Floats, state: Integers, out: Floats) -> None:
+def follow_each(
+    walk: Walk, floors: np.ndarray, chosen: np.ndarray, ref_point: np.ndarray, state: np.ndarray, out: np.ndarray
+) -> None:
     """Add to ``out[i]`` the volume that point i alone dominates, for each ``chosen`` i, until ``TARGET`` is n.
 
     ``floors`` are the sorted points. A point whose first coordinate in ``walk.rows`` is infinite is out of play: so

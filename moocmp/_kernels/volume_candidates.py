@@ -14,7 +14,6 @@ from moocmp._kernels.bits import trailing_zeros
 from moocmp._kernels.jit import kernel
 from moocmp._kernels.volume_lanes import SHORT_LANES, Shorts, copy_row, meet
 from moocmp._kernels.volume_order import Positions, ascending
-from moocmp._validation import Floats, Integers
 
 MOST_OBJECTIVES = SHORT_LANES + 1
 UNSUITED = -1
@@ -26,18 +25,18 @@ class Tables(NamedTuple):
     """n points in the order of the sweep, then d stand-ins that define the first bound."""
 
     ranks: Shorts  # [point, j]: from 1, and equal on ties.
-    values: Floats  # [j, rank]
-    below: Integers  # [point, j, word]: the points that are strictly below this one in coordinate j.
+    values: np.ndarray  # [j, rank]
+    below: np.ndarray  # [point, j, word]: the points that are strictly below this one in coordinate j.
 
 
-def new_stack(n_points: int, n_objectives: int) -> tuple[Shorts, Integers]:
+def new_stack(n_points: int, n_objectives: int) -> tuple[Shorts, np.ndarray]:
     """Room for the bounds' defining points, and for their bits. The first rows hold the batch in hand."""
     height = CROWDED + (n_points + BATCH + 1) * n_objectives
     return np.empty((height, SHORT_LANES), np.uint16), np.empty((height, (n_points + 63) >> 6), np.int64)
 
 
 @kernel(role="inner")
-def _tangled(points: Floats, order: Positions, ref_point: Floats) -> tuple[Floats, float]:
+def _tangled(points: np.ndarray, order: Positions, ref_point: np.ndarray) -> tuple[np.ndarray, float]:
     """The points that need bounds, in the order of the sweep, and the volume swept before the first of them.
 
     As long as each point covers the one before it, as on a curve, a slab is a single box.
@@ -62,7 +61,7 @@ def _tangled(points: Floats, order: Positions, ref_point: Floats) -> tuple[Float
 
 
 @kernel(role="inner")
-def _suits_subsets(rows: Floats) -> bool:
+def _suits_subsets(rows: np.ndarray) -> bool:
     """Whether :mod:`volume_subsets` is quicker, as it is if the points are few for their objectives or tie often."""
     n, m = rows.shape
     ties = 0
@@ -72,7 +71,7 @@ def _suits_subsets(rows: Floats) -> bool:
 
 
 @kernel(role="inner")
-def _tables(rows: Floats, order: Positions, ref_point: Floats, words: int) -> Tables:
+def _tables(rows: np.ndarray, order: Positions, ref_point: np.ndarray, words: int) -> Tables:
     n, d = len(rows), len(ref_point) - 1
     ranks, values = np.empty((n + d, SHORT_LANES), np.uint16), np.empty((d, n + 2))
     below = np.empty((n, d, words), np.int64)
@@ -97,7 +96,7 @@ def _tables(rows: Floats, order: Positions, ref_point: Floats, words: int) -> Ta
 
 @kernel
 def advance(
-    points: Floats, ref_point: Floats, bounds: Shorts, bits: Integers, top: int, budget: int
+    points: np.ndarray, ref_point: np.ndarray, bounds: Shorts, bits: np.ndarray, top: int, budget: int
 ) -> tuple[float, int]:
     """Follow the bounds on the stack below ``top``, or start if that is 0, until the budget is spent.
 

@@ -14,8 +14,6 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 from numpy.typing import NDArray
 
-from moocmp._validation import Floats
-
 Shorts: TypeAlias = NDArray[np.uint16]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -73,7 +71,7 @@ def _above(call: _Call, table: Any, row: Any, start: Any, value: Any) -> Any:
 
 
 @_compiled_as(_above, lambda table, row, start, value: types.int64)
-def lanes_above(table: Floats, row: int, start: int, value: float) -> int:
+def lanes_above(table: np.ndarray, row: int, start: int, value: float) -> int:
     """A word whose bit i tells whether ``table[row, start + i] > value``, for each i below ``LANES``."""
     return sum(int(table[row, start + lane] > value) << lane for lane in range(LANES))
 

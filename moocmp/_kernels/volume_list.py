@@ -1,4 +1,4 @@
-"""The hypervolume in 3 to 5 objectives, by a sweep that keeps the local upper bounds in a plain list.
+"""The hypervolume in 4 and 5 objectives, by a sweep that keeps the local upper bounds in a plain list.
 
 The bounds, their boxes and their successors are those of :mod:`volume_bounds`. While they are few, comparing a point
 with all of them, many at a time, is quicker than any index. ``axes`` is a tuple with one entry for each objective but
@@ -10,17 +10,19 @@ import numpy as np
 from moocmp._kernels.bits import trailing_zeros
 from moocmp._kernels.jit import kernel
 from moocmp._kernels.volume_lanes import LANES, lanes_above
-from moocmp._kernels.volume_order import Positions, all_finite, ascending
-from moocmp._validation import Floats, Integers
+from moocmp._kernels.volume_order import ascending, finite_inputs
 
 STRIDE = 4 * LANES  # Bounds compared between two branches.
-FULL = -1.0  # Stands for the volume when the list would pass its capacity.
+FULL = -1.0  # Stands for the volume when the list would pass its capacity, or the sweep would take long.
+MOST_ENDED = 3_000_000
 
 
-@kernel(role="inner")
-def _sweep(points: Floats, order: Positions, ref_point: Floats, capacity: int, axes: tuple[int, ...]) -> float:
-    """The hypervolume of ``points[order[0]]``, which ascend in the last objective; or ``FULL``."""
-    n, d = order.shape[1], len(axes)
+@kernel
+def volume(points: np.ndarray, ref_point: np.ndarray, capacity: int, axes: tuple[int, ...]) -> float:
+    """The hypervolume; or ``FULL``; or NaN if an input is not finite."""
+    if not finite_inputs(points, ref_point):
+        return np.nan
+    n, d, order = len(points), len(axes), ascending(points, len(axes), 1)
     rows, corners = np.empty((n + d, d)), np.empty((d, (capacity // LANES + 1) * LANES + STRIDE))
     bounds, ended = np.empty((capacity + d, d), np.uint32), np.empty(capacity + d, np.uint32)
     for j in range(d):
@@ -30,7 +32,7 @@ def _sweep(points: Floats, order: Positions, ref_point: Floats, capacity: int, a
             rows[n + k, j] = -np.inf
         rows[n + j, j] = corners[j, 0] = ref_point[j]
         bounds[0, j] = n + j
-    size, total = 1, 0.0
+    size, total, budget = 1, 0.0, MOST_ENDED
     for p in range(n):
         height = ref_point[d] - points[order[0, p], d]
         if height <= 0:
@@ -48,53 +50,26 @@ def _sweep(points: Floats, order: Positions, ref_point: Floats, capacity: int, a
                 ended[np.uint64(n_ended)] = start + trailing_zeros(above)
                 n_ended += 1
                 above &= above - 1
-        taken = 0.0
+        taken, budget = 0.0, budget - n_ended
         for index in range(n_ended):
-            if size > capacity:
+            if size > capacity or budget < 0:
                 return FULL
             slot = ended[np.uint64(n_ended - 1 - index)]  # From the back, so that a bound that moves has not ended.
-            volume = 1.0
+            base = 1.0
             for j in range(d):
                 low = value = rows[p, j]
                 for k in range(j):
                     low = max(low, rows[bounds[slot, k], j])
-                volume *= corners[j, slot] - low
+                base *= corners[j, slot] - low
                 for k in range(j + 1, d):
                     low = max(low, rows[bounds[slot, k], j])
                 new = np.uint64(size)
                 for k in range(d):
                     bounds[new, k], corners[k, new] = (p, value) if k == j else (bounds[slot, k], corners[k, slot])
                 size += low == value
-            taken += volume
+            taken += base
             size -= 1
             for k in range(d):
                 bounds[slot, k], corners[k, slot] = bounds[np.uint64(size), k], corners[k, np.uint64(size)]
         total += taken * height
     return total
-
-
-@kernel
-def swept_volume(points: Floats, ref_point: Floats, capacity: int, axes: tuple[int, ...]) -> float:
-    """The hypervolume; or ``FULL``; or NaN if an input is not finite."""
-    if not all_finite(points, ref_point):
-        return np.nan
-    return _sweep(points, ascending(points, len(axes), 1), ref_point, capacity, axes)
-
-
-@kernel
-def swept_unions(
-    points: Floats, offsets: Integers, pairs: Integers, ref_point: Floats, capacity: int, axes: tuple[int, ...]
-) -> Floats:
-    """``swept_volume`` of the union of each pair of runs. The points of a run ascend in the last objective."""
-    d, volumes = len(axes), np.empty(len(pairs))
-    for pair in range(len(pairs)):
-        a, stop_a = offsets[pairs[pair, 0]], offsets[pairs[pair, 0] + 1]
-        b, stop_b = offsets[pairs[pair, 1]], offsets[pairs[pair, 1] + 1]
-        order = np.empty((1, stop_a - a + stop_b - b), np.uint32)
-        for i in range(order.size):
-            from_a = b == stop_b or (a < stop_a and points[a, d] <= points[b, d])
-            order[0, i] = a if from_a else b
-            a += from_a
-            b += not from_a
-        volumes[pair] = _sweep(points, order, ref_point, capacity, axes)
-    return volumes

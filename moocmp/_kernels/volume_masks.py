@@ -12,14 +12,13 @@ from numpy.typing import NDArray
 
 from moocmp._kernels.bits import trailing_zeros
 from moocmp._kernels.jit import kernel
-from moocmp._validation import Floats, Integers
 
 Buckets: TypeAlias = NDArray[np.uint8]
 MOST_BUCKETS = 256
 
 
 @kernel(role="inner")
-def build_masks(first_buckets: Buckets, n_buckets: int) -> Integers:
+def build_masks(first_buckets: Buckets, n_buckets: int) -> np.ndarray:
     """The index of points that are candidates from ``first_buckets[point, j]`` upward."""
     n, d = first_buckets.shape
     masks = np.empty(((n + 63) >> 6, d, n_buckets), np.int64)
@@ -38,7 +37,7 @@ def build_masks(first_buckets: Buckets, n_buckets: int) -> Integers:
 
 @kernel(role="inline")
 def first_below(
-    rows: Floats, masks: Integers, corners: Floats, buckets: Buckets, at: int, start: int, stop: int
+    rows: np.ndarray, masks: np.ndarray, corners: np.ndarray, buckets: Buckets, at: int, start: int, stop: int
 ) -> int:
     """The first of ``rows[start:stop]`` that is strictly below ``corners[:, at]``, or ``stop``."""
     d = len(corners)

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from moocmp._kernels.finite import all_finite
 from moocmp._kernels.jit import kernel
-from moocmp._validation import Floats
 
 Positions: TypeAlias = NDArray[np.uint32]
 
@@ -15,18 +15,15 @@ CACHED = 1 << 15  # More keys than this are dealt into fewer buckets, so that th
 
 
 @kernel
-def all_finite(points: Floats, ref_point: Floats) -> bool:
-    finite: Any = True
-    values = points.flat
-    for i in range(points.size):
-        finite &= abs(values[i]) < np.inf
+def finite_inputs(points: np.ndarray, ref_point: np.ndarray) -> bool:
+    finite = all_finite(points)
     for j in range(len(ref_point)):
         finite &= abs(ref_point[j]) < np.inf
     return finite
 
 
 @kernel
-def ascending(points: Floats, first: int, count: int) -> Positions:
+def ascending(points: np.ndarray, first: int, count: int) -> Positions:
     """In row i, the stable order of the finite column ``first + i``.
 
     A range of keys is dealt into buckets of equal width between its extremes, and so is each crowded bucket in turn.

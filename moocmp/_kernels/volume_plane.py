@@ -3,14 +3,13 @@
 import numpy as np
 
 from moocmp._kernels.jit import kernel
-from moocmp._kernels.volume_order import all_finite, ascending
-from moocmp._validation import Floats, Integers
+from moocmp._kernels.volume_order import ascending, finite_inputs
 
 
 @kernel
-def area(points: Floats, ref_point: Floats) -> float:
+def area(points: np.ndarray, ref_point: np.ndarray) -> float:
     """The hypervolume, or NaN if an input is not finite. Each point adds the strip up to the lowest one before it."""
-    if not all_finite(points, ref_point):
+    if not finite_inputs(points, ref_point):
         return np.nan
     order = ascending(points, 0, 1)
     total, right, lowest = 0.0, ref_point[0], ref_point[1]
@@ -24,7 +23,7 @@ def area(points: Floats, ref_point: Floats) -> float:
 
 
 @kernel
-def exclusive_areas(points: Floats, ref_point: Floats) -> Floats:
+def exclusive_areas(points: np.ndarray, ref_point: np.ndarray) -> np.ndarray:
     """The area that each point alone dominates: while it is the lowest, that up to the second lowest."""
     areas = np.empty(len(points))
     for i in range(len(points)):
@@ -45,7 +44,9 @@ def exclusive_areas(points: Floats, ref_point: Floats) -> Floats:
 
 
 @kernel
-def add_area_differences(points: Floats, runs: Integers, n_a: int, ref_point: Floats, areas: Floats) -> None:
+def add_area_differences(
+    points: np.ndarray, runs: np.ndarray, n_a: int, ref_point: np.ndarray, areas: np.ndarray
+) -> None:
     """Add the area that run i dominates and run ``n_a + j`` does not, part to ``[i, j]`` and part to ``[n_a + j, i]``.
 
     ``runs`` names each point's run. The gap between two staircases is constant since the later of their last steps,

@@ -5,13 +5,14 @@ import numpy as np
 from moocmp._kernels.jit import kernel
 from moocmp._kernels.volume_masks import MOST_BUCKETS, build_masks, first_below
 from moocmp._kernels.volume_order import Positions
-from moocmp._validation import Floats, Integers
 
 CHUNK = 256
 
 
 @kernel
-def first_dominators(rows: Floats, upper: Floats, lowers: Floats, boxes: Integers, uniforms: Floats) -> Positions:
+def first_dominators(
+    rows: np.ndarray, upper: np.ndarray, lowers: np.ndarray, boxes: np.ndarray, uniforms: np.ndarray
+) -> Positions:
     """The first of ``rows`` that is below each sample, or their number. All rows are below ``upper``.
 
     Sample s lies at the shares ``uniforms[:, s]`` of the way from ``lowers[boxes[s]]`` to ``upper``. Samples are
@@ -44,7 +45,7 @@ def first_dominators(rows: Floats, upper: Floats, lowers: Floats, boxes: Integer
 
 
 @kernel
-def add_gaps(ranks: Positions, heights: Floats, groups: Positions, weights: Floats, totals: Floats) -> None:
+def add_gaps(ranks: Positions, heights: np.ndarray, groups: Positions, weights: np.ndarray, totals: np.ndarray) -> None:
     """Add to ``totals[a, b]`` the weighted sum over samples of ``max(h_i - h_j, 0)``, for runs i of a and j of b.
 
     ``ranks[s]`` ascends, and names in ``heights`` and ``groups`` what each run has at sample s. On the way up,

@@ -11,8 +11,7 @@ import numpy as np
 
 from moocmp._kernels.bits import leading_zeros
 from moocmp._kernels.jit import kernel
-from moocmp._kernels.volume_order import Positions, ascending
-from moocmp._validation import Floats, Integers
+from moocmp._kernels.volume_order import Positions, ascending, finite_inputs
 
 LOW, HIGH, SINCE = range(3)
 
@@ -21,18 +20,19 @@ class Steps(NamedTuple):
     """Staircases that have only their two ends so far."""
 
     ranks: Positions  # Of each point.
-    lefts: Floats  # The first objective of each rank, capped at the reference point's.
+    lefts: np.ndarray  # The first objective of each rank, capped at the reference point's.
     following: Positions
-    tree: Integers
+    tree: np.ndarray
 
 
 @kernel(role="inner")
-def _no_steps(points: Floats, order: Positions, right: float) -> Steps:
+def _no_steps(points: np.ndarray, order: Positions, right: float) -> Steps:
     n = len(points)
     ranks, lefts, following = np.empty(n, np.uint32), np.empty(n + 2), np.empty(n + 2, np.uint32)
     for i in range(n):
         ranks[order[0, i]], lefts[i + 1] = i + 1, min(points[order[0, i], 0], right)
-    lefts[0], lefts[n + 1], following[0] = lefts[1], right, n + 1
+    lefts[n + 1], following[0] = right, n + 1
+    lefts[0] = lefts[1]
     tree = np.empty(2 << (64 - leading_zeros((n + 1) >> 6)), np.int64)
     for word in range(len(tree)):
         tree[word] = 0
@@ -41,7 +41,7 @@ def _no_steps(points: Floats, order: Positions, right: float) -> Steps:
 
 
 @kernel(role="inline")
-def _insert(tree: Integers, rank: int) -> None:
+def _insert(tree: np.ndarray, rank: int) -> None:
     node = (len(tree) << 5) + rank
     while node:
         tree[np.uint64(node >> 6)] |= np.int64(1) << (node & 63)
@@ -49,7 +49,7 @@ def _insert(tree: Integers, rank: int) -> None:
 
 
 @kernel(role="inline")
-def _remove(tree: Integers, rank: int) -> None:
+def _remove(tree: np.ndarray, rank: int) -> None:
     node, emptied = (len(tree) << 5) + rank, True
     while node:
         tree[np.uint64(node >> 6)] ^= np.int64(emptied) << (node & 63)
@@ -58,7 +58,7 @@ def _remove(tree: Integers, rank: int) -> None:
 
 
 @kernel(role="inline")
-def _before(tree: Integers, rank: int) -> int:
+def _before(tree: np.ndarray, rank: int) -> int:
     base = len(tree) << 5
     node = base + rank
     while True:
@@ -73,8 +73,10 @@ def _before(tree: Integers, rank: int) -> int:
 
 
 @kernel
-def volume(points: Floats, ref_point: Floats) -> float:
-    """The hypervolume: each point adds the area between itself and the staircase, from its own level upward."""
+def volume(points: np.ndarray, ref_point: np.ndarray) -> float:
+    """The hypervolume, or NaN if an input is not finite. Each point adds the area between it and the staircase."""
+    if not finite_inputs(points, ref_point):
+        return np.nan
     order = ascending(points, 0, 2)
     ranks, lefts, following, tree = _no_steps(points, order, ref_point[0])
     levels, total = np.empty(len(lefts)), 0.0
@@ -100,7 +102,7 @@ def volume(points: Floats, ref_point: Floats) -> float:
 
 
 @kernel
-def exclusive_volumes(points: Floats, ref_point: Floats) -> Floats:
+def exclusive_volumes(points: np.ndarray, ref_point: np.ndarray) -> np.ndarray:
     """The volume that each point alone dominates.
 
     A step holds the lowest and the second lowest level above its interval, and the point that owns the gap between

@@ -16,7 +16,6 @@ import numpy as np
 from moocmp._kernels.bits import trailing_zeros
 from moocmp._kernels.jit import kernel
 from moocmp._kernels.volume_order import Positions
-from moocmp._validation import Floats, Integers
 
 COUNT, DONE = range(2)
 
@@ -24,18 +23,18 @@ COUNT, DONE = range(2)
 class Frames(NamedTuple):
     """The points, and the stack of subproblems. Arrays that begin with d have one row a frame."""
 
-    sides: Floats  # [point, j]: the distance to the reference point.
-    no_worse: Integers  # [word, point, j]: the points that are no worse than this one in objective j.
-    box_sides: Floats  # [d, j]: the same two for the corner of the box.
-    box_no_worse: Integers  # [d, word, j]
+    sides: np.ndarray  # [point, j]: the distance to the reference point.
+    no_worse: np.ndarray  # [word, point, j]: the points that are no worse than this one in objective j.
+    box_sides: np.ndarray  # [d, j]: the same two for the corner of the box.
+    box_no_worse: np.ndarray  # [d, word, j]
     queue: Positions  # [d, i]: the points, in the order of objective d - 1.
-    earlier: Integers  # [d, word]: those of them that are done.
-    progress: Integers  # [d, COUNT or DONE]
-    weights: Floats  # [d]: the signed product of the heights in the objectives from d on.
+    earlier: np.ndarray  # [d, word]: those of them that are done.
+    progress: np.ndarray  # [d, COUNT or DONE]
+    weights: np.ndarray  # [d]: the signed product of the heights in the objectives from d on.
 
 
 @kernel
-def prepare(points: Floats, order: Positions, ref_point: Floats) -> Frames:
+def prepare(points: np.ndarray, order: Positions, ref_point: np.ndarray) -> Frames:
     """Set up the points, which ``order[j]`` sorts by objective j, and frame m + 1, whose one box holds them all."""
     n, m = points.shape
     words = (n + 64) >> 6

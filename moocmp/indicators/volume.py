@@ -1,6 +1,7 @@
 """The exact hypervolume, and the choice of its algorithm."""
 
 import math
+import sys
 from collections.abc import Generator, Sequence
 from typing import TypeAlias, TypeVar
 
@@ -8,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from moocmp._kernels import volume_bounds, volume_candidates, volume_list, volume_plane, volume_space, volume_subsets
+from moocmp._kernels.finite import all_finite
 from moocmp._kernels.volume_list import FULL
-from moocmp._kernels.volume_order import all_finite, ascending
+from moocmp._kernels.volume_order import ascending, finite_inputs
 from moocmp._parallel import thread_map
 from moocmp._validation import Floats, Maximize, as_directions, as_floats, as_front, as_matrix, as_point, orient
 from moocmp.errors import InputError
@@ -20,9 +22,10 @@ Volumes = TypeVar("Volumes", float, Floats)
 Job: TypeAlias = Generator[None, None, Value]  # Work that pauses several times a second, and returns its value.
 
 SLICE = 50_000_000  # What a resumable kernel may do in one call, in coordinates looked at.
-MOST_PAIRED = 1_500  # Up to here, a bit for each pair of points pays.
-LISTED_POINTS = {3: 1_000, 4: 20_000, 5: 2_000}  # Up to here, a list of bounds is quicker than an index.
-_NO_POINTS = np.empty((0, 1))
+LISTED = {4: (10_000, 6), 5: (1_000, 32)}  # By objectives: the points that suit a list, and its bounds a point.
+# Up to each number of objectives, the points on a sphere whose hypervolume takes about a tenth of a second.
+FEASIBLE = {4: 80_000, 5: 12_000, 6: 2_500, 7: 1_000, 8: 360, 9: 170, 10: 105, 11: 72, 12: 54, 13: 43, 14: 34}
+FEASIBLE |= {15: 29, 20: 24, sys.maxsize: 20}
 
 
 def hypervolume(front: ArrayLike, ref_point: ArrayLike, *, maximize: Maximize = False) -> float:
@@ -44,7 +47,7 @@ def hypervolume(front: ArrayLike, ref_point: ArrayLike, *, maximize: Maximize = 
         volume = _at_once(points, reference)
         if 0 <= volume < math.inf:
             return volume
-        if volume == FULL and len(points) and all_finite(points, reference):
+        if volume == FULL and len(points) and finite_inputs(points, reference):
             return representable(finish(_in_steps(points, reference)))
     return representable(finish(volume_job(*front_and_reference(points, reference, maximize))))
 
@@ -62,7 +65,10 @@ def exact_is_feasible(n_points: int, n_objectives: int) -> bool:
 
 def cost(n_points: int, n_objectives: int) -> float:
     """Roughly the seconds that the hypervolume of random points on a sphere, the hardest common shape, takes."""
-    return 2e-8 * n_points * max(1, n_points) ** min(0.27 * max(0, n_objectives - 3), 20)
+    if n_objectives <= 3:
+        return 5e-8 * n_points
+    feasible = next(size for objectives, size in FEASIBLE.items() if n_objectives <= objectives)
+    return 0.1 * (n_points / feasible) ** min(0.3 * n_objectives, 8)
 
 
 def threads_for(seconds: float, n_jobs: int) -> int:
@@ -73,7 +79,7 @@ def threads_for(seconds: float, n_jobs: int) -> int:
 def front_and_reference(front: ArrayLike, ref_point: ArrayLike, maximize: Maximize) -> tuple[Floats, Floats]:
     """Validate a front and its reference point, and minimize both."""
     points, reference = as_matrix(front, "front"), as_floats(ref_point, "ref_point")
-    if not (points.size and reference.shape == points.shape[1:] and all_finite(points, reference)):
+    if not (points.size and reference.shape == points.shape[1:] and finite_inputs(points, reference)):
         points = as_front(points) if points.size else points
         width = points.shape[1] or (0 if reference.ndim else len(as_directions(maximize, 0)))  # [] does not tell.
         reference = as_point(reference, "ref_point", width)
@@ -83,14 +89,22 @@ def front_and_reference(front: ArrayLike, ref_point: ArrayLike, maximize: Maximi
 
 def representable(volumes: Volumes) -> Volumes:
     """Refuse volumes that overflowed."""
-    if not (math.isfinite(volumes) if isinstance(volumes, float) else all_finite(_NO_POINTS, volumes.ravel())):
+    if not (math.isfinite(volumes) if isinstance(volumes, float) else all_finite(volumes.reshape(-1, 1))):
         raise InputError("the volume up to ref_point is too large for a float; divide the objectives by their ranges")
     return volumes
 
 
 def list_capacity(n_points: int, n_objectives: int) -> int:
-    """Room for the bounds of any front in 3 objectives, and of all but contrived ones in 4 and 5."""
-    return (n_points + 2) * (2, 6, 32)[n_objectives - 3]
+    """The bounds that a list may hold, or 0 where another kernel is quicker.
+
+    There is room for all but contrived fronts of moderate size. A large front is only tried, in case it is thin.
+    """
+    if n_objectives not in LISTED:
+        return 0
+    most_points, room = LISTED[n_objectives]
+    if n_points <= most_points:
+        return room * (n_points + 2)
+    return 256 if n_points <= 10**6 else 0
 
 
 def volume_job(points: Floats, ref_point: Floats) -> Job[float]:
@@ -104,18 +118,17 @@ def _at_once(points: Floats, ref_point: Floats) -> float:
     n, m = points.shape
     if m == 2:
         return volume_plane.area(points, ref_point)
-    if m in LISTED_POINTS and n <= LISTED_POINTS[m]:
-        return volume_list.swept_volume(points, ref_point, list_capacity(n, m), (0,) * (m - 1))
-    return FULL
+    if m == 3:
+        return volume_space.volume(points, ref_point)
+    capacity = list_capacity(n, m)
+    return volume_list.volume(points, ref_point, capacity, (0,) * (m - 1)) if capacity else FULL
 
 
 def _in_steps(points: Floats, ref_point: Floats) -> Job[float]:
     n, m = points.shape
     if n == 0 or m == 1:
         return float(ref_point[0]) - float(points.min(initial=ref_point[0]))
-    if m == 3:
-        return volume_space.volume(points, ref_point)
-    if n > MOST_PAIRED:
+    if n > (2_000 if m < 8 else 5_000):  # A bit for each pair of points no longer pays.
         return (yield from _by_bounds(points, ref_point))
     if m > volume_candidates.MOST_OBJECTIVES:
         return (yield from _by_subsets(points, ref_point))

@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from moocmp._kernels import volume_plane
-from moocmp._kernels.volume_list import FULL, swept_unions
-from moocmp._kernels.volume_order import ascending
+from moocmp._kernels.volume_list import FULL
+from moocmp._kernels.volume_unions import by_list, in_space
 from moocmp._parallel import map_ranges, thread_map
 from moocmp._validation import Booleans, Floats, Integers, Maximize, as_front
 from moocmp.dominance.points import covered_mask
 from moocmp.dominance.sets import counts_by_sweep, covered_counts
 from moocmp.indicators.volume import (
-    LISTED_POINTS,
     Job,
     cost,
     finish_all,
@@ -31,6 +30,7 @@ from moocmp.runs import Packed
 
 SAFE_SHARE = 1e-4  # A difference of two volumes that is at least this share of them loses at most four digits.
 BLOCK_RUNS, BLOCK_POINTS = 256, 500_000  # The most of each group in one sweep of the plane.
+EXACT_COST = 0.04  # The seconds that exact means may take.
 CALL_COST = 2e-5  # Roughly the seconds that Python spends on one pair.
 
 
@@ -82,7 +82,8 @@ def mean_differences(groups: list[Packed], ref_point: Floats, n_jobs: int) -> tu
     depends on the order of runs or groups.
     """
     runs = Packed.join(*groups)
-    if len(ref_point) > 2 and runs.n_runs**2 * (cost(2 * int(runs.sizes.max()), len(ref_point)) + CALL_COST) > 0.04:
+    each = cost(2 * int(runs.sizes.max()), len(ref_point)) + CALL_COST
+    if len(ref_point) > 2 and runs.n_runs**2 * each > EXACT_COST:
         return sampled_mean_differences(groups, ref_point, n_jobs), False
     matrix = difference_matrix(runs, runs, ref_point, n_jobs, safe_share=1e-9)  # A summary needs six digits at most.
     spans = [slice(*ends) for ends in pairwise(np.cumsum([0, *(group.n_runs for group in groups)]))]
@@ -121,13 +122,12 @@ def _uncovered(a: Packed, b: Packed, n_jobs: int) -> Booleans:
 
 def _union_volumes(runs: Packed, pairs: Integers, ref_point: Floats, n_jobs: int) -> Floats:
     n, m = int(runs.sizes[pairs].sum(axis=1).max()), runs.n_objectives
-    volumes = np.full(len(pairs), FULL)
-    if len(pairs) * CALL_COST > 0.04 and n <= LISTED_POINTS.get(m, 0):  # Fewer pairs do not repay the compilation.
-        points = np.concatenate([front[ascending(front, m - 1, 1)[0]] for front in runs.fronts()])
-        options = ref_point, list_capacity(n, m), (0,) * (m - 1)
+    volumes, capacity = np.full(len(pairs), FULL), list_capacity(n, m)
+    if len(pairs) * CALL_COST > EXACT_COST and (m == 3 or capacity):  # Fewer pairs do not repay the compilation.
 
         def sweep(start: int, stop: int) -> None:
-            volumes[start:stop] = swept_unions(points, runs.offsets, pairs[start:stop], *options)
+            some = *runs, pairs[start:stop], ref_point
+            volumes[start:stop] = in_space(*some) if m == 3 else by_list(*some, capacity, (0,) * (m - 1))
 
         map_ranges(sweep, len(pairs), int(0.005 / (cost(n, m) + 1e-6)), n_jobs)
     left = volumes == FULL

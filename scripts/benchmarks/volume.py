@@ -68,6 +68,11 @@ def same_parts(ours: np.ndarray, theirs: np.ndarray) -> None:
     np.testing.assert_allclose(ours, theirs, rtol=1e-9, atol=1e-9 * ours.max() + 1e-12)
 
 
+def same_contributions(ours: np.ndarray, theirs: np.ndarray) -> None:
+    """From 4 objectives up, moocore gives 0 for a contribution below 1.5e-8."""
+    same_parts(np.where((theirs == 0) & (ours < 1.5e-8), 0, ours), theirs)
+
+
 def contribution_cells() -> Iterator[Cell]:
     """The fronts are filtered first, since the peers differ in what a dominated point does."""
     for name, _, m, draw in fronts({2: [100, 100_000], 3: [100, 100_000], 4: [30, 300], 6: [50]}):
@@ -75,7 +80,7 @@ def contribution_cells() -> Iterator[Cell]:
         peers = dict(CONTRIBUTION_PEERS)
         if m == 3 and not name.endswith(("linear", "concave", "convex", "degenerate", "disconnected")):
             del peers["pygmo"]  # In 3 objectives its values are wrong when coordinates tie.
-        yield Cell(name, make, moocmp.hypervolume_contributions, peers, same_parts)
+        yield Cell(name, make, moocmp.hypervolume_contributions, peers, same_contributions)
 
 
 def by_unions(volume: Callable, a: list[np.ndarray], b: list[np.ndarray], ref_point: np.ndarray) -> np.ndarray:

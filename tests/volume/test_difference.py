@@ -117,3 +117,21 @@ def test_means_ignore_the_order_of_runs_and_groups(m, n_runs, exact):
     shuffled = [group.take(rng.permutation(group.n_runs)) for group in groups[::-1]]
     assert was_exact == exact
     np.testing.assert_array_equal(mean_differences(shuffled, ref_point, 2)[0][::-1, ::-1], means)
+
+
+@pytest.mark.parametrize("m", [3, 4, 5])
+def test_many_pairs_give_the_bits_of_few(m):
+    a, b = study(np.random.default_rng(m), 2, 50, 8, m)
+    b, ref_point = Packed.join(b, a.take([0]), Packed.of([np.empty((0, m))])), np.full(m, 1.1)
+    matrix = difference_matrix(a, b, ref_point, 2)
+    for run in (0, 17):
+        np.testing.assert_array_equal(difference_matrix(a.take([run]), b, ref_point, 1)[0], matrix[run])
+
+
+@pytest.mark.parametrize(("m", "size"), [(3, 12), (4, 7), (5, 5)])
+def test_direct_measurement_counts_the_cells(m, size):
+    rng = np.random.default_rng(m)
+    a, b = ((naive.sphere(rng, n, m) * size + rng.integers(0, 2, (n, m))).astype(int) for n in (150, 70))
+    expected = (naive.cells(a, size).any(axis=0) & ~naive.cells(b, size).any(axis=0)).sum()
+    runs = Packed.of([a.astype(float)]), Packed.of([b.astype(float)])
+    assert difference_matrix(*runs, np.full(m, float(size)), 1, safe_share=2) == expected > 0
