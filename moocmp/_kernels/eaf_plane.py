@@ -61,6 +61,31 @@ def sweep_surfaces(
 
 
 @kernel
+def sweep_level(xs: Array, places: Array, ys: Array, runs: Array, level: int, best: Array, out: Array) -> int:
+    """Write the corners of one level in O(n) time, and return their number.
+
+    ``xs`` and ``ys`` ascend. The point at ``xs[i]`` is at ``ys[places[i]]``, and belongs to ``runs[places[i]]``.
+    ``best`` holds each run's lowest place so far, at first n. ``below`` runs have theirs under the place ``top``,
+    which falls whenever these are enough for the level.
+    """
+    top, below, written = len(ys), 0, 0
+    for point in range(len(xs)):
+        place = places[point]
+        run = runs[place]
+        below += (place < top) & (best[run] >= top)
+        best[run] = min(best[run], place)
+        if below < level:
+            continue
+        while below == level:
+            top -= 1
+            below -= best[runs[top]] == top
+        if written == 0 or ys[top] < out[written - 1, 1]:
+            written += written == 0 or out[written - 1, 0] < xs[point]
+            out[written - 1, 0], out[written - 1, 1] = xs[point], ys[top]
+    return written
+
+
+@kernel
 def sweep_rectangles(
     points: Array, runs: Array, weights: Array, bar: int, start: int, stop: int, state: Array, out: Array, sums: Array
 ) -> tuple[int, np.uint64]:

@@ -57,7 +57,7 @@ class EAFDifference:
             return np.empty((0, 4)), np.empty(0)
         if len(self.objectives) != 2:
             raise InputError(f"rectangles need 2 objectives, not {len(self.objectives)}; use .at()")
-        rectangles, values = difference_rectangles(*(runs.packed() for runs in self._runs))
+        rectangles, values = difference_rectangles(self._runs[0].packed(), self._runs[1].packed())
         if any(self.maximize):
             corners = orient(rectangles.reshape(-1, 2, 2), self.maximize)
             rectangles = np.where(self.maximize, corners[:, ::-1], corners).reshape(-1, 4)

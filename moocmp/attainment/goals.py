@@ -8,8 +8,8 @@ import numpy as np
 
 from moocmp._kernels.eaf_plane import sweep_goals
 from moocmp._validation import Floats, Integers
-from moocmp.attainment.masks import Ranks, attaining_sets, n_words, rank_goals, ranked, scores, set_sizes
-from moocmp.attainment.surfaces import by_first_objective, surfaces, sweep_state
+from moocmp.attainment.masks import Ranks, attaining_sets, n_words, ranked, scores, set_sizes
+from moocmp.attainment.surfaces import by_first_objective, space_corners, sweep_state
 from moocmp.runs import Packed
 
 MOST_EXACT_GOALS = 5_000_000
@@ -63,23 +63,18 @@ def pooled_goals(pool: Packed, most_exact: int, n_sampled: int, seed: int, n_job
         corners = _PlaneCorners(pool)
         return Goals(corners.whole() or corners, True)
     ranks, values = ranked(pool.points)
-    if pool.n_objectives == 1:
-        return Goals(
-            [
-                _batch(
-                    attaining_sets(ranks, pool.offsets, rank_goals(values[0][:, None], values), 1), values[0][:, None]
-                )
-            ],
-            True,
-        )
+
+    def sets_of(goals: Ranks) -> Integers:
+        return attaining_sets(ranks, pool.offsets, goals, n_jobs)
+
     if pool.n_objectives == 3 and most_exact:
-        levels = surfaces(
-            Packed(ranks.T.astype(float, order="C"), pool.offsets), np.ones(pool.n_runs + 1, bool), most_exact
-        )
-        if levels is not None:
-            return Goals(list(_level_batches(levels, ranks, pool.offsets, values, n_jobs)), True)
-    goals = _sampled_goals(ranks, n_sampled, np.random.default_rng([seed, 1]))
-    return Goals([_ranked_batch(attaining_sets(ranks, pool.offsets, goals, n_jobs), goals, values)], False)
+        found = space_corners(ranks, pool.offsets, np.ones(pool.n_runs + 1, bool), most_exact)
+        if found is not None:
+            pieces = _joined(found[0], _WORDS_A_BATCH // n_words(pool.n_runs))
+            return Goals([_corner_batch(sets_of(piece[:3]), piece, values) for piece in pieces], True)
+    exact = pool.n_objectives == 1
+    goals = np.unique(ranks)[None] if exact else _sampled_goals(ranks, n_sampled, np.random.default_rng([seed, 1]))
+    return Goals([_ranked_batch(sets_of(goals), goals, values)], exact)
 
 
 def largest_scores(goals: Goals, in_a: Integers, m: int, n: int) -> dict[int, int]:
@@ -96,26 +91,25 @@ def _batch(masks: Integers, goals: Floats) -> Batch:
 
 
 def _ranked_batch(masks: Integers, goals: Ranks, values: list[Floats]) -> Batch:
-    return Batch(
-        masks,
-        lambda chosen: np.column_stack([known[row[chosen] - 1] for known, row in zip(values, goals, strict=True)]),
-    )
+    def locate(chosen: Integers) -> Floats:
+        return np.column_stack([known[row[chosen] - 1] for known, row in zip(values, goals, strict=True)])
+
+    return Batch(masks, locate)
 
 
-def _level_batches(
-    levels: list[Floats], ranks: Ranks, offsets: Integers, values: list[Floats], n_jobs: int
-) -> Iterator[Batch]:
-    """A corner of several levels is kept at the highest."""
-    sizes = np.array([len(corners) for corners in levels])
-    batch_of_level = sizes.cumsum() * n_words(len(levels) - 1) // _WORDS_A_BATCH
-    for batch in np.unique(batch_of_level):
-        (members,) = (batch_of_level == batch).nonzero()
-        goals = np.ascontiguousarray(np.concatenate([levels[k] for k in members], dtype="u4", casting="unsafe").T)
-        masks = attaining_sets(ranks, offsets, goals, n_jobs)
-        keep = set_sizes(masks) == np.repeat(members, sizes[members])
-        if not keep.all():
-            masks, goals = masks.compress(keep, axis=1), goals.compress(keep, axis=1)
-        yield _ranked_batch(masks, goals, values)
+def _corner_batch(masks: Integers, corners: Ranks, values: list[Floats]) -> Batch:
+    """With ties, a corner may have been logged at several levels. It is kept at that of its number of runs."""
+    keep = set_sizes(masks) == corners[3]
+    return _ranked_batch(masks.compress(keep, axis=1), corners[:3].compress(keep, axis=1), values)
+
+
+def _joined(logs: list[Ranks], size: int) -> Iterator[Ranks]:
+    """Empty a list of logged corners into arrays of about ``size`` columns."""
+    while logs:
+        count = 1 + int(np.cumsum([len(log) for log in logs]).searchsorted(size))
+        goals = np.ascontiguousarray(np.concatenate([log.T for log in logs[:count]], axis=1))
+        del logs[:count]
+        yield goals
 
 
 def _sampled_goals(ranks: Ranks, count: int, rng: np.random.Generator) -> Ranks:
@@ -149,7 +143,7 @@ class _PlaneCorners:
     def _sweep(self) -> Iterator[tuple[Batch, bool]]:
         state, words = sweep_state(self.n_runs, 3), n_words(self.n_runs)
         prefixes = np.zeros((words, self.n_runs + 2), np.int64)
-        capacity = min(len(self.points) * self.n_runs, _WORDS_A_BATCH // words) + self.n_runs + 2
+        capacity = min(len(self.points) * self.n_runs, _WORDS_A_BATCH // words * min(words, 8)) + self.n_runs + 2
         start = 0
         while start < len(self.points):
             goals, masks = np.empty((capacity, 2)), np.empty((words, capacity), np.int64)

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from moocmp._kernels.attained import BLOCK, WORDS, mark_attained
 from moocmp._kernels.byte_rows import aligned_zeros
+from moocmp._kernels.lexicographic import lexicographic_order
 from moocmp._kernels.run_sets import add_members
 from moocmp._parallel import map_ranges
 from moocmp._validation import Booleans, Floats, Integers
@@ -45,7 +46,7 @@ def ranked(points: Floats) -> tuple[Ranks, list[Floats]]:
     """Each point's rank from 1 among each objective's distinct values (one row an objective), and those values."""
     ranks, values = np.empty(points.shape[::-1], np.uint32), []
     for row, column in zip(ranks, np.ascontiguousarray(points.T), strict=True):
-        order = column.argsort()
+        order = lexicographic_order(column.reshape(-1, 1))
         ordered = column[order]
         new = np.ones(len(order), bool)
         np.not_equal(ordered[1:], ordered[:-1], out=new[1:])

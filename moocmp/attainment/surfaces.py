@@ -4,20 +4,23 @@ from itertools import pairwise
 
 import numpy as np
 
-from moocmp._kernels.eaf_plane import sweep_surfaces
-from moocmp._kernels.eaf_space import new_space, place_corners, sweep_space
+from moocmp._kernels.eaf_plane import sweep_level, sweep_surfaces
+from moocmp._kernels.eaf_space import place_corners, sweep_space
+from moocmp._kernels.eaf_stairs import new_space
+from moocmp._kernels.lexicographic import lexicographic_order
 from moocmp._validation import Booleans, Floats, Integers
-from moocmp.attainment.masks import ranked
+from moocmp.attainment.masks import Ranks, ranked
 from moocmp.dominance.points import nondominated_mask
 from moocmp.runs import Packed
 
 _WORK_A_CALL = 2**25
+_RUNS_A_LEVEL = 16
 _LOG_ROWS = 2**16
 
 
 def by_first_objective(packed: Packed) -> tuple[Floats, Integers]:
     """The pooled points in order of the first objective, and the run of each."""
-    order = packed.points[:, 0].argsort()
+    order = lexicographic_order(packed.points)
     return packed.points.take(order, axis=0), packed.run_of_point()[order]
 
 
@@ -41,7 +44,16 @@ def surfaces(packed: Packed, wanted: Booleans, most: int) -> list[Floats] | None
     if packed.n_objectives == 1:
         bests = np.sort([-np.inf, *(front.min(initial=np.inf) for front in packed.fronts())])[:, None]
         return [best[None][: int(asked and np.isfinite(best[0]))] for best, asked in zip(bests, wanted, strict=True)]
-    return (_plane_surfaces if packed.n_objectives == 2 else _space_surfaces)(packed, wanted, most)
+    if packed.n_objectives == 3:
+        return _space_surfaces(packed, wanted, most)
+    levels = _few_levels(wanted)
+    return _plane_levels(packed, levels, most) if levels else _plane_surfaces(packed, wanted, most)
+
+
+def _few_levels(wanted: Booleans) -> list[int]:
+    """The wanted levels if it is quicker to sweep for each on its own, else none."""
+    levels = wanted[1:].nonzero()[0] + 1
+    return levels.tolist() if len(levels) * _RUNS_A_LEVEL < len(wanted) else []
 
 
 def _split(corners: Floats, starts: Integers) -> list[Floats]:
@@ -69,20 +81,48 @@ def _plane_surfaces(packed: Packed, wanted: Booleans, most: int) -> list[Floats]
     return _split(corners, starts)
 
 
+def _plane_levels(packed: Packed, levels: list[int], most: int) -> list[Floats] | None:
+    points, runs = by_first_objective(packed)
+    order = lexicographic_order(points, 1)
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    columns = points[:, 0].copy(), places, points[order, 1], runs[order]
+    found, out = [np.empty((0, 2))] * (packed.n_runs + 1), np.empty_like(points)
+    for level in levels:
+        found[level] = out[: sweep_level(*columns, level, np.full(packed.n_runs, len(order)), out)].copy()
+        most -= len(found[level])
+        if most < 0:
+            return None
+    return found
+
+
+def space_corners(ranks: Ranks, offsets: Integers, wanted: Booleans, most: int) -> tuple[list[Ranks], Integers] | None:
+    """The corners in three objectives, as pieces with rows of three ranks and a level, and each level's number.
+
+    Where points share a third objective, some corners may be dominated. Returns None beyond ``most`` corners.
+    """
+    n_points, n_runs = ranks.shape[1], len(offsets) - 1
+    counts, logs, capacity = np.zeros(n_runs + 1, np.int64), [], _LOG_ROWS
+    for only in _few_levels(wanted) or [0]:
+        space, start = new_space(ranks, offsets), 0
+        step = max(1, min(4096, points_a_call(n_runs) // (64 if only else 8 * n_runs)))
+        while start < n_points:
+            log = np.empty((capacity, 4), np.uint32)
+            reached, written = sweep_space(space, start, min(start + step, n_points), wanted, only, counts, log)
+            if counts.sum() > most:
+                return None
+            logs.append(log[:written] if 2 * written > capacity or reached == n_points else log[:written].copy())
+            start, capacity = reached, capacity * 2 if reached == start else capacity
+    return logs, counts
+
+
 def _space_surfaces(packed: Packed, wanted: Booleans, most: int) -> list[Floats] | None:
     ranks, (xs, ys, zs) = ranked(packed.points)
-    space = new_space(ranks, packed.offsets)
-    n_points, step = len(packed.points), max(1, min(4096, points_a_call(packed.n_runs) // (8 * packed.n_runs)))
-    counts, logs = np.zeros(packed.n_runs + 2, np.int64), []
-    start, capacity = 0, _LOG_ROWS
-    while start < n_points:
-        log = np.empty((capacity, 4), np.uint32)
-        reached, written = sweep_space(space, start, min(start + step, n_points), wanted, counts[1:], log)
-        if counts.sum() > most:
-            return None
-        logs.append(log[:written] if 2 * written > capacity or reached == n_points else log[:written].copy())
-        start, capacity = reached, capacity * 2 if reached == start else capacity
-    starts = counts.cumsum()
+    found = space_corners(ranks, packed.offsets, wanted, most)
+    if found is None:
+        return None
+    logs, counts = found
+    starts = np.append(0, counts.cumsum())
     corners, ends = np.empty((starts[-1], 3)), starts.copy()
     for log in logs:
         place_corners(log, xs, ys, zs, ends, corners)

@@ -184,7 +184,7 @@ def _test(runs: Packed, m: int, plan: _Plan) -> EAFTestResult:
     largest = largest_scores(goals, in_a, m, n)
     null = NullMaxima(draws, min(m, n), marked_signs, max(largest[sign] for sign in signs), plan.alpha, plan.brief)
     for batch in goals.batches:
-        null.add(batch.masks, pool.n_objectives == 2, plan.n_jobs)
+        null.add(batch.masks, goals.exact and plan.order == 1, plan.n_jobs)
     pvalue, threshold, stopped = null.outcome()
 
     winners = tuple(sign for sign in signs if largest[sign] > threshold)
@@ -215,10 +215,21 @@ def _significant_goals(
             if len(chosen):
                 part = -sign * found[chosen], batch.locate(chosen)
                 parts[sign].append(_outline(*part) if brief else part)
-    ordered = {}
-    for sign in signs:
-        keys, places = map(np.concatenate, zip(*parts[sign], strict=True))
-        ordered[sign] = places.take(keys.astype(np.min_scalar_type(-m * n)).argsort(kind="stable"), axis=0)
+    return {sign: _in_order(parts[sign]) for sign in signs}
+
+
+def _in_order(parts: list[tuple[NDArray[np.int32], Floats]]) -> Floats:
+    """Empty a list of keys and goals into one array of goals, sorted by key."""
+    keys = np.concatenate([keys for keys, _ in parts])
+    places = np.empty(len(keys), np.min_scalar_type(len(keys)))
+    places[keys.astype(np.min_scalar_type(keys.min())).argsort(kind="stable")] = np.arange(
+        len(keys), dtype=places.dtype
+    )
+    ordered, stop = np.empty((len(keys), *parts[0][1].shape[1:])), len(keys)
+    while parts:
+        _, goals = parts.pop()
+        ordered[places[stop - len(goals) : stop]] = goals
+        stop -= len(goals)
     return ordered
 
 

@@ -88,7 +88,7 @@ class NullMaxima:
         self._reach = np.maximum(self.up * highest, -self.down * highest[::-1]).tolist()
 
     def add(self, masks: Integers, in_sweep_order: bool, n_jobs: int) -> None:
-        """Take more sets into account. Those that a sweep in two objectives yields are often nested."""
+        """Take more sets into account. Those that a sweep yields are often nested."""
         sizes, nested = set_sizes(masks), np.zeros(masks.shape[1], np.uint8)
         radius = round(0.4 * math.sqrt(self.n_runs)) * (in_sweep_order and len(sizes) > _SETS_TO_SCREEN * self.n_runs)
         width, middle = 2 * radius + 1, self.n_runs // 2

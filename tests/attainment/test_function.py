@@ -32,6 +32,20 @@ def test_surfaces_equal_the_grid(n_runs, width):
             assert_array_equal(found if width == 2 else naive.rows_in_order(found), expected)
 
 
+@pytest.mark.parametrize("width", [2, 3])
+@pytest.mark.parametrize("n_runs", [1, 2, 5, 12, 65])
+def test_single_levels_equal_the_grid(monkeypatch, n_runs, width):
+    monkeypatch.setattr(surfaces, "_RUNS_A_LEVEL", 0)
+    monkeypatch.setattr(surfaces, "_LOG_ROWS", 1)
+    rng = np.random.default_rng([n_runs, width])
+    for _ in range(25 if n_runs < 20 else 2):
+        runs = naive.tied_runs(rng, n_runs, width, side=rng.integers(2, 20), most=rng.integers(1, 20))
+        attainment = moocmp.eaf(runs, range(1, n_runs + 1))
+        for k, expected in enumerate(naive.surfaces(runs), 1):
+            found = attainment.surface(k)
+            assert_array_equal(found if width == 2 else naive.rows_in_order(found), expected)
+
+
 @pytest.mark.parametrize("name", ["ALG_1_dat.xz", "wrots_l100w10_dat", "wrots_l10w100_dat"])
 def test_surfaces_equal_moocore_on_real_runs(shared, name):
     assert_surfaces_equal_moocore(read_runs(shared / "fronts" / name))
