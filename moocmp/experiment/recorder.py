@@ -37,7 +37,8 @@ class Recorder(Callback):
         self.source = as_choice(source, "source", list(SOURCES))
         self.snapshots: list[tuple[int, Floats, Floats]] = []
 
-    def notify(self, algorithm: Any) -> None:
+    def update(self, algorithm: Any) -> None:
+        """Record a generation if it is due. pymoo calls this hook, unlike ``notify``, also in a collection."""
         self.snapshots = algorithm.data.setdefault(RECORDING, {}).setdefault(self.source, [])
         count = evaluations_of(algorithm) or 0
         due = not self.snapshots or count // self.every > self.snapshots[-1][0] // self.every
@@ -45,8 +46,3 @@ class Recorder(Callback):
             if self.snapshots and self.snapshots[-1][0] == count:
                 self.snapshots.pop()
             self.snapshots.append((count, *solutions_of(algorithm, self.source, type(algorithm).__name__)))
-
-    def update(self, algorithm: Any) -> None:
-        """pymoo's ``CallbackCollection`` calls only this."""
-        if not self.is_initialized:
-            self.notify(algorithm)

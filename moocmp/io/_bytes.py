@@ -15,6 +15,7 @@ MOST_BYTES = 2**30
 MOST_EXPANSION = 1000
 COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 _MAGIC = {b"\x1f\x8b": ".gz", b"\xfd7": ".xz", b"BZ": ".bz2"}
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 _SMALL = 2**16
 _PIECE = 2**25
 _READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
@@ -81,7 +82,7 @@ def as_utf8(data: bytes, name: str) -> bytes:
     if not data.isascii():
         from bs4 import UnicodeDammit
 
-        data = (UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "\0").encode()
+        data = (UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or "").encode()
         if len(data) > MOST_BYTES:
             raise too_large(name)
     if 0 in data:

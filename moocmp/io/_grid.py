@@ -82,7 +82,9 @@ class Grid:
     def of(cls, text: bytes, name: str, delimiter: str, decimal: str | None, cells: Cells, width: int) -> "Grid":
         """Every row must have ``width`` cells. Empty ones may follow."""
         arrays = cells[:3]
-        if cells.width >= width and not (cells.stops > cells.starts).reshape(-1, cells.width or 1)[:, width:].any():
+        if cells.width == width or (
+            cells.width > width and not (cells.stops > cells.starts).reshape(-1, cells.width)[:, width:].any()
+        ):
             shaped = [array.reshape(len(cells.widths), cells.width)[:, :width] for array in arrays]
         else:
             firsts = np.cumsum(cells.widths, dtype=np.int64) - cells.widths

@@ -1,15 +1,16 @@
 """What passes between the formats and the rest of the reading: files, options, and runs as they were found."""
 
+import contextlib
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from moocmp._results import SOURCES, ProblemKind
-from moocmp._text import listed
+from moocmp._text import listed, printable
 from moocmp._validation import Booleans, Floats, as_choice
 from moocmp.errors import InputError
 from moocmp.runs import History
@@ -136,7 +137,17 @@ class Reading:
         """Set a problem aside if that is allowed, and else raise."""
         if problem is None or not self.keep_going:
             raise error
-        self.failures.setdefault(problem, str(error))
+        self.failures.setdefault(problem, printable(str(error)))
+
+
+@contextlib.contextmanager
+def one_line_errors() -> Iterator[None]:
+    """Messages quote names from files, which may hold line ends and other control characters."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (printable(str(error)),)
+        raise
 
 
 def for_problem(option: Any, problem: str | None) -> Any:

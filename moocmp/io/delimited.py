@@ -1,6 +1,7 @@
 """Delimited text as people save it: finds the delimiter, and the header below any title."""
 
 import csv
+import functools
 import re
 from itertools import islice
 from os import PathLike, fspath
@@ -16,7 +17,7 @@ from moocmp.io._bytes import as_utf8, load
 from moocmp.io._columns import LABELS, column_of
 from moocmp.io._grid import Cells, Grid, cell_text, line_at, split
 from moocmp.io._numbers import is_number
-from moocmp.io._record import NoRuns
+from moocmp.io._record import NoRuns, one_line_errors
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,16 +26,24 @@ _SAMPLE_ROWS = 24
 _LINE = re.compile(rb"(?<![^\r\n])[ \t]*+(?!#)(?=[ \t,;|\"]*+[^\r\n])([^\r\n]{1,5000})")
 _COMMENT = re.compile(rb"(?<![^\r\n])[ \t]*+#([^\r\n]*+)")
 _SPREADSHEET_ERROR = re.compile(rb"N/A|DIV/0!|NUM!|VALUE!|REF!|NAME\?|NULL!|#+[,;\t] *[-+0-9]")
+_LONE_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])")
+_PLAIN_TITLES = re.compile(r'[^,;\t\r"#]*+([,;\t])(?:[^,;\t\r"#]|\1)*+')
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"})
 
 
 def parse(text: bytes, name: str, decimal: str | None = None) -> tuple[Grid, bool]:
     """The rows of data, with ``names`` if there is a header, and whether that header is a comment."""
-    delimiter = _delimiter_of(text)
+    start = text.find(b"\n", 0, 5000) + 1
+    delimiter, known = _known_header(text[:start])
+    if known and b"#" not in text and (cells := split(text, delimiter, name, start)).width == len(known):
+        grid = Grid.of(text, name, delimiter, decimal, cells, len(known))
+        grid.names = known
+        return grid, False
+    delimiter = delimiter or _delimiter_of(text)
     cells = split(text, delimiter, name)
     rows = _sample(text, cells)
     if not rows:
-        _check_comments(text, name, 0, None)
+        _check_comments(text, name, cells, None)
         return Grid.of(text, name, delimiter, decimal, cells, 0), False
     first, titles = _find_header(rows, delimiter)
     skipped = int(cells.widths[:first].sum())
@@ -50,23 +59,34 @@ def parse(text: bytes, name: str, decimal: str | None = None) -> tuple[Grid, boo
     grid = Grid.of(text, name, delimiter, decimal, data, len(titles) or len(rows[first]))
     grid.names = tuple(titles)
     labelled = titles and column_of(titles[0]).role in LABELS and delimiter != " "
-    _check_comments(text, name, int(cells.starts[0]), (delimiter, len(titles)) if labelled else None)
+    _check_comments(text, name, cells, (delimiter, len(titles)) if labelled else None)
     return grid, commented
+
+
+@functools.lru_cache(maxsize=64)
+def _known_header(line: bytes) -> tuple[str, tuple[str, ...]]:
+    """The delimiter and titles of a first line that is plainly a header, which spares the search for them."""
+    words = line.decode().rstrip("\r\n")
+    if words.startswith("algorithm,problem,run,") and not _PLAIN_TITLES.fullmatch(words):
+        return ",", ()
+    if match := _PLAIN_TITLES.fullmatch(words):
+        titles = tuple(title.strip() for title in words.split(match[1]))
+        if sum(bool(title and column_of(title).role) for title in titles) > 1 and titles[-1]:
+            return match[1], titles
+    return "", ()
 
 
 def _delimiter_of(text: bytes) -> str:
     """Of the delimiters that most lines hold, the one that leaves the most numbers and the fewest other cells."""
-    if text.startswith(b"algorithm,problem,run,"):  # Names may hold any delimiter.
-        return ","
     lines = [match[1].decode(errors="ignore").rstrip() for match in islice(_LINE.finditer(text), _SAMPLE_ROWS)]
     lines = lines[len(lines) // 2 :]
     present = [mark for mark in ";\t,| " if 2 * sum(mark in line for line in lines) >= max(1, len(lines))]
-    if "\t" in present and " " in present:
+    if " " in present and (set(present) - {",", " "} or ("," in present and any(map(_LONE_COMMA.search, lines)))):
         present.remove(" ")
 
     def merit(mark: str) -> tuple[int, int]:
         words = [word.strip() for line in lines[-3:] for word in _split_line(line, mark)]
-        numbers = sum(is_number(word) and word[-1] != "," and word.count(",") + word.count(".") < 2 for word in words)
+        numbers = sum(is_number(word) and word.count(",") + word.count(".") < 2 for word in words)
         return numbers, numbers - sum(map(bool, words))
 
     return max(present, key=merit) if len(present) > 1 else "".join(present) or " "
@@ -136,24 +156,23 @@ def _commented_header(preamble: bytes, delimiter: str, width: int) -> list[str]:
     return []
 
 
-def _check_comments(text: bytes, name: str, start: int, row_shape: tuple[str, int] | None) -> None:
+def _check_comments(text: bytes, name: str, cells: Cells, row_shape: tuple[str, int] | None) -> None:
     """Refuse a line that starts with # but seems to be a row of data."""
-    if b"#" in text:
-        for comment in _COMMENT.finditer(text):
-            body, line = comment[1], comment.start()
-            if _SPREADSHEET_ERROR.match(body):
+    for comment in _COMMENT.finditer(text) if b"#" in text else ():
+        body, line = comment[1], comment.start()
+        is_error = _SPREADSHEET_ERROR.match(body)
+        if is_error or (row_shape and body[:1].strip() and body.count(row_shape[0].encode()) == row_shape[1] - 1):
+            before = int(np.searchsorted(cells.starts, np.int32(line)))
+            if before and cells.stops[before - 1] > line:  # It lies within a quoted cell.
+                continue
+            if is_error:
                 raise InputError(f"{name}, line {line_at(text, line)} starts with a spreadsheet's error value")
-            if (
-                row_shape
-                and line > start
-                and body[:1].strip()
-                and body.count(row_shape[0].encode()) == row_shape[1] - 1
-                and text.count(b'"', max(0, line - 2000), line) % 2 == 0
-            ):
+            if before:
                 advice = "put quotes round a name that starts with #, or a space after the # of a comment"
                 raise InputError(f"{name}, line {line_at(text, line)} may be a row or a comment; {advice}")
 
 
+@one_line_errors()
 def read_table(path: str | PathLike[str], *, decimal: str | None = None) -> "pd.DataFrame":
     """Any table with a header. Columns of numbers are floats, with NaN for what is missing; labels stay text."""
     import pandas as pd

@@ -72,8 +72,13 @@ def _leaves(item: Any, keys: tuple[str | int, ...]) -> Iterator[tuple[tuple[str 
         elif item.ndim == 2 or (item.ndim == 1 and not (keys and len(item))):
             yield keys, item
     elif isinstance(item, dict):
-        if "F" in item and not any(map(is_result, item.values())) and np.ndim(item["F"]) < 3:
-            yield keys, item
+        if "F" in item and not any(map(is_result, item.values())):
+            for path, front in _leaves(item["F"], ()):  # Several fronts have as many sets of violations.
+                constraints = {name: item[name] for name in ("CV", "G", "H") if item.get(name) is not None}
+                if path and constraints and not (len(path) == 1 and isinstance(path[0], int)):
+                    raise ValueError("constraints do not match the fronts")
+                own = {name: values[path[0]] if path else values for name, values in constraints.items()}
+                yield (*keys, *path), {"F": front, **own}
             return
         for key, value in item.items():
             parts = [part for part in (key if isinstance(key, tuple) else [key]) if part not in _NOT_FRONTS]

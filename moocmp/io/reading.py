@@ -8,13 +8,14 @@ from moocmp.io import _labels
 from moocmp.io._assemble import assemble
 from moocmp.io._origins import label_results
 from moocmp.io._pattern import Pattern
-from moocmp.io._record import Directions, File, NoRuns, Objectives, Reading, Record
+from moocmp.io._record import Directions, File, NoRuns, Objectives, Reading, Record, one_line_errors
 from moocmp.io._walk import find_files
 from moocmp.io.formats import read_file
 from moocmp.io.references import match_files, read_reference, runs_of
 from moocmp.study import UNNAMED_PROBLEM, Study
 
 
+@one_line_errors()
 def read(
     *paths: str | PathLike[str],
     pattern: str | None = None,

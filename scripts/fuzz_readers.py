@@ -1,0 +1,191 @@
+"""Damage sample files at random, and check that reading each gives a study or a one-line InputError.
+
+    python scripts/fuzz_readers.py --seconds 120 [--seed 1] [MORE_SAMPLES ...]
+
+A worker process reads the files, under a cap on time for each and, where the system allows it, on memory. Files that
+fail are kept in ``build/fuzz``, and the exit status is 1 if there are any.
+"""
+
+import argparse
+import collections
+import gzip
+import io
+import json
+import lzma
+import multiprocessing
+import pickle
+import random
+import sys
+import tempfile
+import time
+import traceback
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+import moocmp
+from moocmp.io.delimited import read_table
+
+SECONDS_A_FILE = 10
+SECONDS_TO_COMPILE = 120
+MOST_MEMORY = 3 * 2**30
+TOKENS = [
+    *(bytes([byte]) for byte in b',; \t\n\r"#%=-.e0\x00\xff\x80('),
+    *b"nan inf -inf 1e999 1,5 1.234 (max) run cv evaluations cumulative state f1 // \xef\xbb\xbf \xff\xfe".split(),
+    *(b"\n\n", b"\n#\n", b"9" * 30, b"9" * 5000, b" " * 20_000, b"," * 20_000, b"\r" * 20_000, b"\xff\xff\xff\x7f"),
+]
+OPTIONS = [{}] * 6 + [
+    {"maximize": True},
+    {"maximize": "f2"},
+    {"objectives": ["f2", "f1"]},
+    {"source": "population"},
+    {"decimal": ","},
+    {"keep_going": True},
+]
+LOG = b"evaluations raw_y F2\n1 0.5 4\n2 0.25 5\nevaluations raw_y F2\n1 3 3\n"
+TEXTS = {
+    "sets.txt": "# cost (min)\tgain (max)\n1 2.5\n3e-2 4\n\n5 6\n",
+    "plain.csv": "1,2.5\n3e-2,4\n5,6\n",
+    "table.csv": "algorithm,problem,run,evaluations,f1,f2 (max),cv,cumulative\nA,P,1,5,1,2,0,false\n"
+    'A,P,1,9,1,3,0.5,false\n"B,b",P,1,9,,,,false\nA,Q,2,1,4,5,0,true\nA,Q,2,2,3,6,0,true\n',
+    "sheet.csv": "Results;;\n;;\n;Seed;cost;risk;feasible\n0;1;1,5;2;yes\n1;2;1.000,25;4;no\n",
+    "trials.csv": "number,values_0,values_1,system_attrs_constraints,state\n0,1,2,[0],COMPLETE\n1,,,,FAIL\n",
+    "moea.set": "# Problem=P\n# NumberOfVariables=1\n# NumberOfObjectives=2\n# NumberOfConstraints=1\n"
+    "# Objective.2.Definition=Maximize\n# Constraint.1.Definition=LessThan(5.0)\n//NFE=1\n0 1 2 3\n#\n//NFE=2\n0 1 3 9\n#\n",
+    "bbob-biobj_f01_d02.adat": "% instance = 1\n1 5 6 0\n4 1 2 0\n% evaluations = 9\n% instance = 2\n1 7 8\n",
+    "log.dat": LOG.decode(),
+    "IOHprofiler_f1.json": json.dumps(
+        {
+            "function_name": "P",
+            "maximization": False,
+            "algorithm": {"name": "A", "info": "1"},
+            "scenarios": [{"dimension": 2, "path": "data_f1/a.dat", "runs": [{"instance": 1, "evals": 5}] * 2}],
+        }
+    ),
+}
+
+
+def samples():
+    from pymoo.algorithms.moo.nsga2 import NSGA2
+    from pymoo.optimize import minimize
+    from pymoo.problems import get_problem
+
+    def saved(save, *arrays, **named):
+        save(stream := io.BytesIO(), *arrays, **named)
+        return stream.getvalue()
+
+    front = np.array([[1.0, 2], [2, 1]])
+    result = minimize(get_problem("tnk"), NSGA2(2), ("n_gen", 2), seed=1, callback=moocmp.Recorder())
+    return {name: text.encode() for name, text in TEXTS.items()} | {
+        "result.pkl": pickle.dumps({"a": [result]}, 5),
+        "old.pkl": pickle.dumps({"a": [front, None], "b": [{"F": front, "CV": [0, 1]}]}, 0),
+        "front.npy": saved(np.save, front),
+        "ragged.npy": saved(np.save, np.array([front, None], dtype=object)),
+        "front.npz": saved(np.savez_compressed, F=front, CV=[0, 1]),
+    }
+
+
+def damage(data, rng):
+    for _ in range(rng.choice([1, 1, 2, 3, 8])):
+        start = rng.randrange(len(data) + 1)
+        stop = start + rng.choice([0, 1, 1, 2, 8, 40])
+        piece = rng.choice(
+            [
+                b"",
+                rng.choice(TOKENS),
+                rng.choice(TOKENS),
+                rng.randbytes(stop - start),
+                data[start:stop] * rng.choice([2, 99]),
+            ]
+        )
+        data = data[:start] + piece + (data[stop:] if rng.random() < 0.95 else b"")
+    if rng.random() < 0.05:
+        data = rng.choice([gzip.compress, lambda data: lzma.compress(data, preset=0)])(data)
+        return damage(data, rng) if rng.random() < 0.5 else data
+    return data
+
+
+def verdict(path, options):
+    """``study`` or ``InputError``, or else what went wrong."""
+    try:
+        if options is None:
+            read_table(path)
+            return "table"
+        study = moocmp.read(path, **options)
+        study.summary()
+        finite = all(np.isfinite(runs.points).all() for groups in study.values() for runs in groups.values())
+        return "study" if finite else "a point is not finite"
+    except moocmp.InputError as error:
+        return "InputError" if str(error).isprintable() else "unprintable message"
+    except Exception as error:
+        frame = [frame for frame in traceback.extract_tb(error.__traceback__) if "moocmp" in frame.filename][-1]
+        return f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
+
+
+def serve(connection):
+    if sys.platform == "linux":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY))
+    warnings.filterwarnings("error", module="moocmp")
+    while True:
+        connection.send(verdict(*connection.recv()))
+
+
+class Worker:
+    def __init__(self, warm_up):
+        context = multiprocessing.get_context("spawn")
+        self.connection, theirs = context.Pipe()
+        self.process = context.Process(target=serve, args=(theirs,), daemon=True)
+        self.process.start()
+        theirs.close()
+        for path in warm_up:
+            if (answer := self.ask(path, {}, SECONDS_TO_COMPILE)) != "study":
+                sys.exit(f"The undamaged {path.name} gives: {answer}")
+
+    def ask(self, path, options, seconds):
+        self.connection.send((path, options))
+        try:
+            return self.connection.recv() if self.connection.poll(seconds) else "timeout"
+        except (EOFError, ConnectionError):
+            return "crash"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("samples", nargs="*", type=Path, help="more files that read correctly")
+    parser.add_argument("--seconds", type=float, default=120)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    rng, counts = random.Random(options.seed), collections.Counter()
+    originals = samples() | {path.name: path.read_bytes() for path in options.samples}
+    kept = Path(__file__).resolve().parent.parent / "build" / "fuzz"
+    with tempfile.TemporaryDirectory() as scratch:
+        for folder in (clean := Path(scratch, "clean"), damaged := Path(scratch, "damaged")):
+            (folder / "data_f1").mkdir(parents=True)
+            (folder / "data_f1" / "a.dat").write_bytes(LOG)
+        for name, data in originals.items():
+            (clean / name).write_bytes(data)
+        worker = Worker(clean / name for name in originals)
+        deadline = time.monotonic() + options.seconds
+        while time.monotonic() < deadline:
+            name, data = rng.choice(list(originals.items()))
+            (damaged / name).write_bytes(data := damage(data, rng))
+            reading = None if name.endswith(".csv") and rng.random() < 0.2 else rng.choice(OPTIONS)
+            answer = worker.ask(damaged / name, reading, SECONDS_A_FILE)
+            counts[answer] += 1
+            if answer not in ("study", "table", "InputError") and counts[answer] <= 2:
+                (folder := kept / str(counts.total())).mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(data)
+                print(f"{answer}: {folder / name} with {reading}", flush=True)
+            if answer in ("timeout", "crash"):
+                worker.process.kill()
+                worker = Worker(clean / name for name in originals)
+        worker.process.kill()
+    print(f"{counts.total():,} files:", ", ".join(f"{count:,} {answer}" for answer, count in counts.most_common()))
+    sys.exit(bool(counts.keys() - {"study", "table", "InputError"}))
+
+
+if __name__ == "__main__":
+    main()

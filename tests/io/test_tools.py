@@ -1,0 +1,144 @@
+"""Other tools' results: small files written by hand, and real ones against the values that their tools stored."""
+
+import json
+import shutil
+import sys
+
+import matio
+import numpy as np
+import pandas as pd
+import pytest
+
+import moocmp
+from moocmp import InputError
+from moocmp.io.data import as_study
+from tests.io.naive import fronts, listed, only
+
+MOEA_5 = """# Version=5
+# Problem=Beam
+# NumberOfVariables=1
+# NumberOfObjectives=2
+# NumberOfConstraints=1
+# Objective.1.Definition=Minimize
+# Objective.2.Definition=Maximize
+# Constraint.1.Definition=LessThanOrEqual(5.0)
+//NFE=10
+1,0,2 1 2 5
+#
+//NFE=20
+0,1,2 3 4 0
+2,1,0 0 9 6
+#
+//NFE=20
+#
+"""
+TRIALS = """number,values_0,values_1,params_x,system_attrs_constraints,state
+2,5,6,1,"(-1.0, 0.0)",COMPLETE
+0,1,2,1,[0],COMPLETE
+1,0,0,1,,PRUNED
+3,0,0,1,"[-1, 0.5]",COMPLETE
+4,,,1,,FAIL
+"""
+
+
+def test_moea_framework(put):
+    runs = only(study := moocmp.read(put("a.set", MOEA_5)))
+    assert listed(study) == {"Beam": {"a": [[[3, 4]], []]}}
+    assert (runs.maximize, runs.n_infeasible, runs[:1].at(15)[0].tolist()) == ((False, True), 1, [[1, 2]])
+    with pytest.raises(InputError, match=r"b\.set is truncated"):
+        moocmp.read(put("b.set", MOEA_5[: MOEA_5.index("2,1,0")]))
+
+
+def test_optuna(put):
+    path = put("a.csv", TRIALS)
+    for study in (moocmp.read(path), as_study(pd.read_csv(path))):
+        assert fronts(study) == [[[1, 2], [5, 6]]]
+        assert (only(study).evaluations, only(study).at(2)[0].tolist()) == ((5,), [[1, 2]])
+
+
+def test_coco_instances_are_problems(put):
+    text = "% instance = 1, name = x\n1 5 6 0 0\n% note\n4 1 2 0 0\n% evaluations = 9\n% instance = 2\n1 7 8\n"
+    study = moocmp.read(put("RS/archive/bbob-biobj_f02_d05_nondom_all.adat", text))
+    assert listed(study) == {
+        "bbob-biobj_f02_i01_d05": {"RS": [[[5, 6], [1, 2]]]},
+        "bbob-biobj_f02_i02_d05": {"RS": [[[7, 8]]]},
+    }
+    assert study["bbob-biobj_f02_i01_d05"]["RS"].evaluations == (9,)
+
+
+def test_iohprofiler(put, tmp_path):
+    def experiment(folder, info, path="data_f1/a.dat"):
+        scenarios = [{"dimension": 2, "path": path, "runs": [{"instance": 1}] * 2}]
+        index = {"function_name": "P", "maximization": True, "algorithm": {"name": "GA", "info": info}}
+        put(f"{folder}/IOHprofiler_f1.json", json.dumps(index | {"scenarios": scenarios}))
+        put(f"{folder}/data_f1/a.dat", "evaluations raw_y y2 x0\n1 1 2 0\n2 3 4 0\nevaluations raw_y y2 x0\n1 5 6 0\n")
+
+    experiment("a", "10")
+    experiment("b", "20")
+    study, runs = moocmp.read(tmp_path), [[[1, 2], [3, 4]], [[5, 6]]]
+    assert listed(study) == {"P": {"GA_10": runs, "GA_20": runs}}
+    assert study["P"]["GA_10"].maximize == (True, True)
+    experiment("b", "20", "../a/data_f1/a.dat")
+    with pytest.raises(InputError, match="outside its folder"):
+        moocmp.read(tmp_path)
+
+
+def test_a_missing_extra_says_how_to_install_it(put, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matio", None)
+    with pytest.raises(InputError, match=r"pip install 'moocmp\[platemo\]'"):
+        moocmp.read(put("A_P_M2_D3_1.mat", b"MATLAB 5.0"))
+
+
+@pytest.mark.parametrize("name", ["NSGAII_ZDT1_M2_D30_1.mat", "NSGAII_DTLZ2_M3_D12_1.mat"])
+def test_platemo_reproduces_its_hypervolume(shared, put, name):
+    path = shared / "formats" / "platemo" / name
+    stored = matio.load_from_mat(path)["metric"]["HV"][0, 0].item()
+    assert moocmp.hypervolume(only(moocmp.read(path))[0] / 1.1, 1) == pytest.approx(stored, rel=1e-11)
+    with pytest.raises(InputError, match=f"{name} is truncated"):
+        moocmp.read(put(name, path.read_bytes()[:3000]))
+
+
+def test_platemo_sizes_are_different_problems(shared, tmp_path):
+    (folder := tmp_path / "MOEAD_DE").mkdir()
+    for name in ("MOEAD_DE_ZDT1_M2_D30_1.mat", "MOEAD_DE_ZDT1_M2_D10_1.mat", "Setting.mat"):
+        shutil.copy(shared / "formats" / "platemo" / "NSGAII_ZDT1_M2_D30_1.mat", folder / name)
+    study = moocmp.read(tmp_path)
+    assert (study.algorithms, study.problems) == (["MOEAD_DE"], ["ZDT1_M2_D10", "ZDT1_M2_D30"])
+
+
+def test_the_other_samples(shared):
+    folder = shared / "formats"
+    same = np.testing.assert_array_equal
+    jmetal = moocmp.read(folder / "jmetalpy")["ZDT1"]["SMPSO"]
+    same(jmetal[0], np.loadtxt(folder / "jmetalpy/data/SMPSO/ZDT1/FUN.0.tsv"))
+    borg = only(moocmp.read(path := folder / "moeaframework/Borg_lake_S1_P1.data"))
+    last = path.read_text().split("//NFE=9003")[1].splitlines()[2:]
+    same(borg[0], np.loadtxt(last)[:, 6:])
+    assert (len(borg), len(borg.histories[0].evaluations), borg.evaluations) == (1, 9, (9003,))
+    same(only(moocmp.read(path := folder / "moeaframework/DTLZ1.2D.pf"))[0], np.loadtxt(path))
+    trials = pd.read_csv(path := folder / "optuna/hparam_search_log.csv")
+    np.testing.assert_allclose(only(moocmp.read(path))[0], trials.sort_values("number").filter(like="values_"), 1e-12)
+    coco = moocmp.read(folder / "coco")["bbob-biobj_f01_i01_d02"]["coco"]
+    same(coco[0], np.loadtxt(folder / "coco/bbob-biobj_f01_i01_d02_nondom_all.adat", comments="%")[:, 1:3])
+    ioh = only(moocmp.read(folder / "iohprofiler"))
+    same(list(ioh), np.loadtxt(next(folder.rglob("*.dat")), comments="evaluations")[:, 1:].reshape(4, -1, 2))
+
+
+def test_jmetals_own_values(jmetal_study):
+    study = moocmp.read(jmetal_study)
+    assert [len(runs) for groups in study.values() for runs in groups.values()] == [30] * (5 * 16)
+    table = pd.read_csv(jmetal_study / "QualityIndicatorSummary.csv")
+    theirs = table.sort_values("ExecutionId").groupby(["Problem", "Algorithm", "IndicatorName"])["IndicatorValue"]
+    theirs = theirs.agg(list).to_dict()
+    for problem, groups in study.items():
+        low, size = study.ref_sets[problem].min(axis=0), np.ptp(study.ref_sets[problem], axis=0)
+        ref_set = (study.ref_sets[problem] - low) / size
+        for algorithm, runs in groups.items():
+            scaled = [(front - low) / size for front in runs]
+            ours = {
+                "EP": moocmp.indicator_values(scaled, "epsilon_additive", ref_set=ref_set),
+                "IGD+": moocmp.indicator_values(scaled, "igd_plus", ref_set=ref_set),
+                "HV": moocmp.indicator_values([front.clip(0, 1) for front in scaled], "hypervolume", ref_point=1),
+            }
+            for name, values in ours.items():
+                np.testing.assert_allclose(values, theirs[problem, algorithm, name], rtol=1e-12, atol=1e-14)
