@@ -136,7 +136,12 @@ class Outline(Patch):
         arrow = {"arrowstyle": "-|>", "color": color, "linewidth": 0.8, "shrinkA": 0}
         box = {"facecolor": "white", "edgecolor": "none", "pad": 1, "alpha": 0.85}
         self._note = Annotation(
-            "Significant\noff the axes", (0, 0), xycoords="axes fraction", arrowprops=arrow, size="x-small", bbox=box
+            "Outlined region\noff the axes",
+            (0, 0),
+            xycoords="axes fraction",
+            arrowprops=arrow,
+            size="x-small",
+            bbox=box,
         )
         self._note.set(visible=False, zorder=4, annotation_clip=False, in_layout=False)
         self.set_in_layout(False)

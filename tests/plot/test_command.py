@@ -60,6 +60,7 @@ def test_options_choose_the_figure(command, table, tmp_path, options, expected):
         (["--problem", "P", "--alpha", 0.1], "needs --algorithms A B"),
         (["--problem", "P", "--figure", "fronts", "--panels", 1], "--panels does not apply"),
         (["--problem", "P", "--figure", "vorobev"], "--ref-point"),
+        (["--problem", "P", "--at", 100], "MOEA/D: run 0 has no history"),
         (["--problem", "P", "--log", "cost"], "no objective 'cost'"),
     ],
 )

@@ -72,6 +72,13 @@ def test_an_algorithm_that_is_always_far_worse_stays_in_view():
     assert plot.eaf({"good": good * 9, "bad": np.add(good, 100)}, ax=Figure()).get_xlim()[1] > 101
 
 
+def test_faces_that_would_be_a_speck_get_their_own_limits_and_say_so():
+    far = [np.eye(3) * 100] * 3
+    axes = plot.eaf({"near": [np.eye(3)] * 3, "far": far, "other": np.multiply(far, 0.5)}, ax=Figure())
+    assert [ax.get_title() for ax in axes] == ["near, median (enlarged)", "far, median", "other, median"]
+    assert ["100" in [text.get_text() for text in ax.texts] for ax in axes] == [False, True, True]
+
+
 def test_runs_bring_their_names_and_directions():
     ax = plot.eaf(Runs([[[1, 2]]], objectives=["cost", "yield"], maximize=[False, True]), ax=Figure())
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("cost (min)", "yield (max)")
@@ -115,6 +122,7 @@ def test_vorobev_shades_how_often_a_run_disagrees_with_the_expectation(maximize)
         ({"limits": [(0, 1)]}, "each of 2 objectives"),
         ({"limits": [None, (1, 0)]}, "limits of f2"),
         ({"objectives": ["one"]}, "2 names"),
+        ({"width": 0}, "inches"),
     ],
 )
 def test_bad_options(options, message):

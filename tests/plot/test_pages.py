@@ -108,6 +108,14 @@ def test_a_figure_fits_into_the_callers_layout_and_changes_nothing_else():
     assert other.xaxis.label.get_fontsize() == Text().get_fontsize()
 
 
+def test_a_width_is_kept_and_the_height_follows():
+    sizes = [
+        figure_of(plot.eaf(groups(names, 2), separate=True, width=3.3, ax=Figure())).get_size_inches()
+        for names in ("ab", "abcd")
+    ]
+    assert sizes[0][0] == sizes[1][0] == 3.3 and sizes[1][1] > sizes[0][1] + 1
+
+
 def test_a_figure_survives_pickling():
     figure = figure_of(plot.eaf_difference([[[1, 2]]] * 6, [[[2, 1]]] * 6, ax=Figure()))
     assert (naive.pixels(figure) == naive.pixels(pickle.loads(pickle.dumps(figure)))).all()
