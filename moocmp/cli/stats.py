@@ -97,6 +97,7 @@ def command(
         name = show or (
             "tests" if results[0].summaries["problem"].nunique() == 1 and results[0].run_method else "pairs"
         )
+        say((sentence for result in results for sentence in result.description), err=True)
         tables = {result.indicator: getattr(result, name) for result in results}
         joined = pd.concat(tables, names=["indicator"]).reset_index(level=0)
         emit(joined if results[0].indicator else joined.drop(columns="indicator"), output_format)

@@ -76,7 +76,9 @@ def compare_scores(
     maximize, direction = _direction(name, maximize)
     algorithms = [a for a in scores.algorithms if any(a in cell for cell in cells.values())]
     if len(algorithms) < 2:
-        raise InputError(f"{scores.source} has scores for {listed(algorithms)} only, and a comparison needs two")
+        raise InputError(
+            f"{scores.source} has {name or 'scores'} for {listed(algorithms)} only, and a comparison needs two"
+        )
     if control is not None and (control := str(control)) not in algorithms:
         raise InputError(f"the control {control!r} is not among the algorithms: {listed(algorithms, 12)}")
 

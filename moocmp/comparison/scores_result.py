@@ -63,7 +63,7 @@ class ScoreComparison:
             add(self.across.sentence)
             counts = f" The counts are verdicts on single problems ({self.run_method})." * (not self.tests.empty)
             add(f"Ranking.{counts}", self.ranking)
-            add(self._omnibus_sentence(self.across))
+            blocks.append("\n".join(wrapped(sentence, width) for sentence in self._omnibus_sentences(self.across)))
             critical = self.across.critical_difference
             ending = "" if critical is None else f" The critical difference of mean ranks is {critical:.4g}."
             add(f"Pairs across problems ({self.across.method}, α = {self.across.alpha:g}).{ending}", _brief(self.pairs))
@@ -72,14 +72,16 @@ class ScoreComparison:
             add(f"Pairs ({self.run_method}).", _brief(self.tests if several else self.tests.drop(columns="problem")))
         return "\n\n".join(blocks)
 
-    def _omnibus_sentence(self, across: Across) -> str:
+    def _omnibus_sentences(self, across: Across) -> list[str]:
         test = across.friedman
         f_statistic = math.inf if test.f_statistic is None else test.f_statistic
         anova = self.omnibus[self.omnibus["test"] == "block ANOVA"]
-        return (
-            f"{test.method}: χ² = {test.statistic:.5g}, p = {test.pvalue:.3g} ({test.pvalue_asymptotic:.3g} by the χ² "
-            f"approximation). Iman-Davenport: F = {f_statistic:.5g}, p = {test.f_pvalue:.3g}."
-        ) + "".join(f" Block ANOVA: F = {row.statistic:.5g}, p = {row.pvalue:.3g}." for row in anova.itertuples())
+        return [
+            f"{test.method}: χ² = {test.statistic:.5g}, p = {test.pvalue:.3g}.",
+            f"Approximations: p = {test.pvalue_asymptotic:.3g} by χ²; Iman-Davenport F = {f_statistic:.5g}, "
+            f"p = {test.f_pvalue:.3g}.",
+            *(f"Block ANOVA: F = {row.statistic:.5g}, p = {row.pvalue:.3g}." for row in anova.itertuples()),
+        ]
 
     def __repr__(self) -> str:
         return self.to_text()

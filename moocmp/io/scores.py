@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -93,58 +94,63 @@ def as_score_table(table: Any, columns: Mapping[str, str] | None = None, decimal
     if frame.empty:
         raise InputError(f"{source} has no scores")
     roles = _find_roles(frame, columns or {}, source)
-    free = [name for name in frame if name not in roles.values()]
-    if from_file and not roles.keys() & set(LABELS) and free and _counts_rows(frame[free[0]]):
+    if from_file and not roles.keys() & set(LABELS) and _counts_rows(first := frame.iloc[:, 0]):
         raise InputError(
-            f"{source}: the column {free[0]} may number the rows or hold scores; if it numbers them, say "
-            f"--column problem={free[0]}, and otherwise add a column of problem names"
+            f"{source}: the column {first.name} may number the rows or hold scores; if it numbers them, say "
+            f"--column problem={first.name}, and otherwise add a column of problem names"
         )
     notes: list[str] = []
-    if "problem" in roles or "run" in roles:
-        labels = frame[roles.get("problem") or roles["run"]]
-        totals = labels.isin(_totals(labels.dropna().unique().tolist(), "row", notes))
-        frame = frame[~totals]
-    if "algorithm" in roles and "value" in roles:
-        _check_unused(frame, roles, free, source)
-        spread, free = "", [roles.pop("value")]
-    else:
-        spread = _spread_role(frame, roles, free, source)
-        totals = _totals(free, "column", notes) if spread != "indicator" else []
-        free = [name for name in free if name not in totals]
-    if spread == "indicator":
-        free = [name for name in free if direction_of(name) is not None or _is_numeric(frame[name])]
-    if not free or frame.empty:
+    for column in (roles[role] for role in LABELS if role in roles):
+        frame = frame[~frame[column].isin(_totals(frame[column].dropna().unique().tolist(), "row", notes))]
+    spread, names = _score_columns(frame, roles, source, notes)
+    if not names:
         raise InputError(f"{source} has no column of scores; its columns are {listed(frame.columns, 12)}")
-
-    labels = pd.DataFrame(
-        {role: _labels(frame[roles[role]], source) if role in roles else "" for role in _KEYS}, index=frame.index
-    )
-    if spread == "algorithm" and not roles.keys() & {"problem", "run"}:
-        labels["problem"] = (labels.groupby("indicator").cumcount() + 1).astype(str)
-    if "run" not in roles:
-        labels["run"] = (labels.groupby(list(_KEYS)).cumcount() + 1).astype(str)
-    parts = [labels.assign(value=_numbers(frame[name], source), **({spread: name} if spread else {})) for name in free]
+    labels = _row_labels(frame, roles, spread, source)
+    parts = [labels.assign(value=_numbers(frame[name], source), **({spread: name} if spread else {})) for name in names]
     rows = pd.concat(parts, ignore_index=True)
     blank = rows["value"].isna()
     if spread not in ("algorithm", "problem"):  # Only where a cell is one run is a blank the same as no row.
         blank &= ~rows.duplicated(["algorithm", "problem", "indicator"], keep=False)
     if blank.all():
         raise InputError(f"{source} has no scores")
-    if blank.any():
-        notes.append(
-            f"{counted(int(blank.sum()), 'cell')} without a number {'is' if blank.sum() == 1 else 'are'} left out."
-        )
-    for name in sorted(set(rows["algorithm"]) - set(rows["algorithm"][~blank])):
-        notes.append(f"{name} has no score at all.")
+    if count := int(blank.sum()):
+        notes.append(f"{counted(count, 'cell')} without a number {'is' if count == 1 else 'are'} left out.")
+    notes += [f"{name} has no score at all." for name in sorted({*rows["algorithm"]} - {*rows["algorithm"][~blank]})]
     return ScoreTable(rows[~blank], source, tuple(notes))
+
+
+def _row_labels(frame: pd.DataFrame, roles: dict[str, str], spread: str, source: str) -> pd.DataFrame:
+    """Each row's algorithm, problem, run and indicator. Problems and runs without a column are numbered."""
+    given = {role: _labels(frame[roles[role]], source) if role in roles else "" for role in _KEYS}
+    labels = pd.DataFrame(given, index=frame.index)
+    usual = {_meaning(name): name for name in labels["indicator"].value_counts().index[::-1]}
+    labels["indicator"] = labels["indicator"].map(
+        {name: usual[_meaning(name)] for name in labels["indicator"].unique()}
+    )
+    for role in ("algorithm", "problem"):
+        counts, usual = labels[role].value_counts(), {}
+        for name, count in counts.items():
+            other = usual.setdefault(_spelling(name), name)
+            if count < counts[other]:
+                raise InputError(f"{source} has the {role}s {other!r} and {name!r}; spell them alike, or less alike")
+    if spread == "algorithm" and not roles.keys() & {"problem", "run"}:
+        labels["problem"] = (labels.groupby("indicator").cumcount() + 1).astype(str)
+    if "run" not in roles:
+        labels["run"] = (labels.groupby(list(_KEYS)).cumcount() + 1).astype(str)
+    return labels
+
+
+def _spelling(name: str) -> str:
+    """The same for names that only a slip of the hand tells apart."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 def _meaning(indicator: str) -> str:
     """The same for all spellings of one indicator."""
     try:
-        return unary(indicator).name
+        return unary(_spelling(indicator)).name
     except InputError:
-        return key(indicator)
+        return _spelling(indicator)
 
 
 def _as_frame(table: Any) -> pd.DataFrame:
@@ -187,41 +193,41 @@ def _find_roles(frame: pd.DataFrame, named: Mapping[str, str], source: str) -> d
             roles[role] = found[0]
     first = titles[0]
     unclaimed = first not in roles.values() and not roles.keys() & {"problem", "algorithm", "value"}
-    labels = _ROW_NUMBER.fullmatch(key(first)) or not _is_numeric(frame[first])
+    labels = (_ROW_NUMBER.fullmatch(key(first)) and _is_index(frame[first])) or not _is_numeric(frame[first])
     if unclaimed and labels and not ("run" in roles and _counts_rows(frame[first])):
         roles["problem"] = first
     return roles
 
 
-def _spread_role(frame: pd.DataFrame, roles: dict[str, str], free: list[str], source: str) -> str:
-    """What the names of the columns of scores are. Columns that only number or repeat others leave ``free``."""
-    free[:] = [
-        name for name in free if _role_of(name) != "run" and not re.fullmatch(r"unnamed:\d+|index|idx", key(name))
-    ]
+def _score_columns(frame: pd.DataFrame, roles: dict[str, str], source: str, notes: list[str]) -> tuple[str, list[str]]:
+    """What the titles of the columns of scores name (algorithm, problem, indicator or nothing), and those titles."""
+    free = [name for name in frame if name not in roles.values() and _role_of(name) != "run"]
+    free = [name for name in free if not (_ROW_NUMBER.fullmatch(key(name)) and _is_index(frame[name]))]
+    known = [name for name in free if direction_of(name) is not None]
+    text = [name for name in free if name not in known and not _is_numeric(frame[name])]
+    numeric = [name for name in free if name not in text]
+    keys = [roles[role] for role in _KEYS if role in roles]
+    repeats = bool(keys) and frame.duplicated(keys).any()
     if "algorithm" not in roles:
-        if "value" in roles or sum(direction_of(name) is not None for name in free) == len(free) > 0:
+        if "value" in roles or (known and known == numeric) or (text and repeats):
             raise InputError(f"{source} has no column of algorithms; name it with --column algorithm=NAME")
-        for name in (name for name in free if not _is_numeric(frame[name])):
-            raise InputError(
-                f"{source}: the column {name} holds text; remove it, or say what it is, as in --column algorithm={name}"
-            )
-        return "algorithm"
-    by_problem = not roles.keys() & {"problem", "run"} and all(direction_of(name) is None for name in free)
-    if by_problem and not frame.duplicated([roles[role] for role in _KEYS if role in roles]).any():
-        return "problem"
-    if "indicator" in roles:
+        spread = "algorithm"
+    elif "value" in roles:
+        _check_unused(frame, roles, free, source)
+        return "", [roles["value"]]
+    elif not (roles.keys() & {"problem", "run"} or known or repeats):
+        spread = "problem"
+    elif "indicator" in roles:
         raise InputError(f"{source} has no column of values; name it with --column value=NAME")
-    _check_unused(
-        frame,
-        roles,
-        [
-            name
-            for name in free
-            if not _is_numeric(frame[name]) or column_of(name).role in ("evaluations", "generation")
-        ],
-        source,
-    )
-    return "indicator"
+    else:
+        # A setting, such as the dimension, takes the same values for every algorithm.
+        by_algorithm = frame.groupby(roles["algorithm"])
+        settings = [name for name in numeric if by_algorithm[name].nunique().min() == frame[name].nunique()]
+        _check_unused(frame, roles, text + [name for name in settings if known and name not in known], source)
+        return "indicator", numeric
+    notes += [f"The column {name} is left out, because it holds text." for name in text]
+    totals = _totals(numeric, "column", notes)
+    return spread, [name for name in numeric if name not in totals]
 
 
 def _check_unused(frame: pd.DataFrame, roles: dict[str, str], unused: list[str], source: str) -> None:
@@ -250,6 +256,12 @@ def _is_numeric(column: "pd.Series | pd.Index") -> bool:
     if isinstance(column, pd.MultiIndex):
         return False
     return bool(2 * pd.to_numeric(column, errors="coerce").notna().sum() >= column.notna().sum())
+
+
+def _is_index(column: pd.Series) -> bool:
+    """Whether it could be row numbers, also of a table that was sorted or filtered since."""
+    values = pd.to_numeric(column, errors="coerce")
+    return bool(column.is_unique and (values % 1 == 0).all())
 
 
 def _counts_rows(column: pd.Series) -> bool:

@@ -1,5 +1,6 @@
 """The analysis across problems: mean ranks, Friedman's test, a test for each pair, and what they allow one to say."""
 
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -28,6 +29,7 @@ from moocmp.stats._unequal_runs import friedman_floor, pair_floor
 PAIRWISE_TESTS = ("signed_rank", "sign", "paired_t")
 TESTS = (*PAIRWISE_TESTS, "mean_ranks", "nemenyi", "bonferroni_dunn", "tukey", "dunnett")
 _NAMES_IN_A_SENTENCE = 6
+_PAIRS_IN_A_SENTENCE = 2
 
 
 @dataclass(frozen=True)
@@ -227,8 +229,12 @@ def _conclusion(
         clauses.append(
             f"{who} is " + ", and ".join(f"{how} {_names(names)}" for how, names in relations.items() if names)
         )
-    if rest := sum(not set(pair) & set(subjects) for pair in beats):
-        clauses.append(f"{counted(rest, 'other pair')} {'differs' if rest == 1 else 'differ'} significantly")
+    rest = [pair for pair in itertools.product(ranked, ranked) if pair in beats and not set(pair) & set(subjects)]
+    if len(rest) > _PAIRS_IN_A_SENTENCE:
+        clauses.append(f"{len(rest)} other pairs differ significantly")
+    else:
+        for winner, won in itertools.groupby(rest, key=lambda pair: pair[0]):
+            clauses.append(f"{winner} is significantly better than {_names([loser for _, loser in won])}")
     return f"{'; '.join([lead, *clauses])}."
 
 

@@ -51,6 +51,8 @@ def test_every_test_names_the_better_side_in_both_directions(test):
         ([[1, 2]] * 5, {}, "5 problems are too few to conclude anything about problems in general"),
         ([[1, 2, 3, 4, 5]] * 8, {}, "testing 10 pairs takes at least 9."),
         ([[1, 2]] * 6, {}, "Across 6 problems, 0 has the best mean rank (1.00); it is significantly better than 1."),
+        ([[1, 2, 3]] * 7, {}, "better than 1 and 2; 1 is significantly better than 2."),
+        ([[1, 2, 3, 4]] * 8, {}, "better than 1, 2 and 3; 3 other pairs differ significantly."),
         ([[1, 1]] * 6, {}, "0 and 1 share the best mean rank (1.50), but no pair differs significantly"),
         ([[1, 2, 3]] * 7, {"control": "1"}, "1, is significantly better than 2, and significantly worse than 0."),
         ([[1, 2]] * 6 + [[np.nan, 0]], {}, "7 is left out, because an algorithm has no runs there."),

@@ -43,6 +43,8 @@ def saved(tmp_path):
         LONG.rename(columns={"HV": "score"}),
         LONG.rename(columns={"HV": "IndicatorValue"}).assign(IndicatorName="hypervolume", ExecutionId=0),
         WIDE.assign(metric="HV"),
+        WIDE.assign(metric=["hv."] + ["HV"] * 13, remarks="none so far"),
+        pd.concat([LONG, pd.DataFrame({"Algorithm": ["Total"], "HV": [44000]})]),
     ],
 )
 def test_layouts_agree(table, saved):
@@ -90,7 +92,8 @@ def test_too_few_runs_are_mentioned(saved):
         (WIDE, ["--maximize", "--control", "B"], "'B' is not among the algorithms"),
         (WIDE, ["--maximize", "--test", "dunnett"], "needs a control"),
         (WIDE, ["--maximize", "--alpha", "5"], "alpha must lie"),
-        (WIDE.assign(note="x"), ["--maximize"], "the column note holds text"),
+        (LONG.assign(Algorithm=["a", *LONG["Algorithm"][1:]]), [], "the algorithms 'A' and 'a'"),
+        (pd.concat([LONG.assign(dim=2), LONG.assign(dim=5)]), [], "differ in the column dim"),
         (WIDE.assign(A=[*range(13), "x"]), ["--maximize"], "'x'"),
         (LONG, ["--indicator", "IGD"], "has no indicator 'IGD'; it has HV"),
         (LONG.assign(IGD=1), ["--maximize"], "name with --indicator"),
