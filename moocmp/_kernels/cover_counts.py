@@ -1,4 +1,6 @@
-"""How many points of each run every other run weakly dominates."""
+"""How many points of each target run a covering run weakly dominates."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,50 +12,58 @@ CHUNK = 64 * WIDTH
 
 
 @kernel
-def count_in_plane(last: np.ndarray, runs: np.ndarray, edges: np.ndarray, best: np.ndarray, counts: np.ndarray) -> None:
-    """One or two objectives. O(points x runs).
+def count_in_plane(
+    last: np.ndarray, runs: np.ndarray, edges: np.ndarray, first_target: int, best: np.ndarray, counts: np.ndarray
+) -> None:
+    """One or two objectives. O(target points x covering runs).
 
     The points are in lexicographic order, with their ``last`` objective and their run; ``edges`` part the groups
-    of equal points. ``best`` starts infinite and holds each run's least last objective so far. Adds to
-    ``counts[j, i]`` the points of run j that run i covers.
+    of equal points. The first runs cover: ``best`` starts infinite and holds the least last objective of each so far.
+    Adds to ``counts[j, i]`` the points of run ``first_target + j`` that run i covers.
     """
     for group in range(len(edges) - 1):
         point = edges[group]
         value = last[point]
         while point < edges[group + 1]:
-            best[runs[point]] = value if value < best[runs[point]] else best[runs[point]]
+            if runs[point] < len(best):
+                best[runs[point]] = value if value < best[runs[point]] else best[runs[point]]
             point += 1
         for point in range(edges[group], edges[group + 1]):
-            run = runs[point]
-            for other in range(len(best)):
-                counts[run, other] += best[other] <= value
+            target = runs[point] - first_target
+            if target >= 0:
+                for run in range(len(best)):
+                    counts[target, run] += best[run] <= value
 
 
-def count_by_masks(
-    ranks: np.ndarray, order: np.ndarray, ordered: np.ndarray, offsets: np.ndarray, runs: range
-) -> np.ndarray:
-    """For some runs, how many points of each run they cover. O(m x points x their points / CHUNK).
+class Targets(NamedTuple):
+    """Runs to be covered. ``ranks[i]`` belongs to the point ``order[i]``: neighbors together keep the cache warm."""
 
-    ``ranks[point, k]`` orders the points in objective k from 0, with equal ranks for equal values. The runs are one of
-    any length, or several that fit a chunk when each starts on a new word of 64 bits. ``ordered`` is
-    ``ranks[order]``, in an order that keeps neighbors together, so that their prefixes are in the cache.
+    ranks: np.ndarray
+    order: np.ndarray
+    offsets: np.ndarray
+
+
+def count_by_masks(ranks: np.ndarray, sizes: np.ndarray, targets: Targets) -> np.ndarray:
+    """For some runs, how many points of each target run they cover. O(m x target points x their points / CHUNK).
+
+    A rank is the number of distinct values among the targets that are better in an objective. The runs are one of any
+    length, or several that fit a chunk when each starts on a new word of 64 bits.
     """
-    n, m = ranks.shape
-    start, stop = offsets[runs.start], offsets[runs.stop]
-    sizes = np.diff(offsets[runs.start : runs.stop + 1])
+    n, m = targets.ranks.shape
     n_words = np.minimum((sizes + 63) // 64, WIDTH)
-    first_words = np.cumsum(n_words) - n_words
-    bits = (np.arange(start, stop) + np.repeat(64 * first_words - offsets[runs.start : runs.stop], sizes)) % CHUNK
-    prefixes = empty_blocks(m, min(stop - start, CHUNK) + 1)
+    first_words = n_words.cumsum() - n_words
+    bits = (np.arange(len(ranks)) + (64 * first_words - sizes.cumsum() + sizes).repeat(sizes)) % CHUNK
+    prefixes = empty_blocks(m, min(len(ranks), CHUNK) + 1)
     places, marks = np.empty((m, n), np.uint16), np.zeros(n, np.uint16)
-    for first in range(start, stop, CHUNK):
-        last = min(first + CHUNK, stop)
-        members = np.left_shift(ranks[first:last].T, 16, dtype=np.int64, order="C") | bits[first - start : last - start]
+    for first in range(0, len(ranks), CHUNK):
+        chunk = slice(first, first + CHUNK)
+        members = np.left_shift(ranks[chunk].T, 16, dtype=np.int64, order="C")
+        members |= bits[chunk]
         members.sort()
         _write_prefixes(members, prefixes.view(np.int64), places)
-        _mark_covered(ordered, order, prefixes, places, marks)
-    counts = np.empty((len(runs), len(offsets) - 1), np.int64)
-    _count_marks(marks, (((1 << n_words) - 1) << first_words).astype(np.uint16), offsets, counts)
+        _mark_covered(targets.ranks, targets.order, prefixes, places, marks)
+    counts = np.empty((len(sizes), len(targets.offsets) - 1), np.int64)
+    _count_marks(marks, (((1 << n_words) - 1) << first_words).astype(np.uint16), targets.offsets, counts)
     return counts
 
 

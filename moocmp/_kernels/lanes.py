@@ -193,17 +193,17 @@ def root(lanes: Lanes) -> Lanes:
 
 @_compiled_as(types.float64, _LanesType, emit=_fold(_choose("<")))
 def least(lanes: Lanes) -> float:
-    return lanes.min()
+    return float(lanes.min())
 
 
 @_compiled_as(types.float64, _LanesType, emit=_fold(_choose(">")))
 def greatest(lanes: Lanes) -> float:
-    return lanes.max()
+    return float(lanes.max())
 
 
 @_compiled_as(types.float64, _LanesType, emit=_fold(ir.IRBuilder.fadd))
 def total(lanes: Lanes) -> float:
-    return lanes.sum()
+    return float(lanes.sum())
 
 
 @_compiled_as(types.int64, _LanesType, types.Float, emit=_at_most)

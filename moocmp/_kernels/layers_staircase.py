@@ -11,7 +11,7 @@ from moocmp._kernels.bits import leading_zeros, trailing_zeros
 from moocmp._kernels.jit import kernel
 from moocmp._kernels.lexicographic import lexicographic_order
 
-_POINTS_A_CALL = 2**19
+_POINTS_A_CALL = 2**17
 
 
 def layers_by_staircases(

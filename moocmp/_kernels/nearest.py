@@ -27,7 +27,8 @@ from moocmp._kernels.lanes import (
     total,
 )
 
-GROUP = 16
+GROUP = 8
+_FEW_NEAR = 32  # So few points are quicker tried than ruled out.
 
 
 @kernel(role="inline")
@@ -116,7 +117,7 @@ def nearest_by_cells(
                 hits &= hits - 1
                 near_rows[n_near] = row if row < len(points) else len(points) - 1
                 n_near += 1
-        n_chunks = (n_near + WIDTH - 1) // WIDTH
+        n_chunks = (n_near + WIDTH - 1) // WIDTH if n_near > _FEW_NEAR else 0
         for place in range(n_chunks * WIDTH):
             row = near_rows[place if place < n_near else 0]
             k = 0
@@ -126,12 +127,14 @@ def nearest_by_cells(
         block = group * GROUP
         while block < len(targets) and block < (group + 1) * GROUP:
             lowest = best = spread(np.inf)
+            for place in range(0 if n_chunks else n_near):
+                best = lesser(best, _squares(targets, block, points, near_rows[place], plus))
             for chunk in range(n_chunks):
                 bound = _to_box(near, chunk, lows, highs, block, plus)
                 store(bounds, chunk, 0, bound)
                 lowest = lesser(lowest, bound)
             tried, reach = -1.0, least(lowest)
-            while tried < reach:
+            while n_chunks and tried < reach:
                 for chunk in range(n_chunks):
                     bound = load(bounds, chunk, 0)
                     hits = at_most(bound, reach) & ~at_most(bound, tried)

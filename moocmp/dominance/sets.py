@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from moocmp._kernels.blocks import as_blocks, spatial_order
-from moocmp._kernels.cover_counts import CHUNK, count_by_masks, count_in_plane
+from moocmp._kernels.cover_counts import CHUNK, Targets, count_by_masks, count_in_plane
 from moocmp._kernels.epsilon import mark_covered_runs
 from moocmp._kernels.lexicographic import lexicographic_order
 from moocmp._parallel import thread_map, worker_count
@@ -67,23 +67,28 @@ def _covers(packed: Packed) -> Booleans:
 
 def covered_counts(packed: Packed, n_jobs: int) -> Integers:
     """How many points of run j run i weakly dominates."""
-    points, offsets = packed
-    if len(points) == 0:
-        return np.zeros((packed.n_runs, packed.n_runs), np.int64)
-    if packed.n_objectives <= 2:
-        return _counts_in_plane(packed)
-    ranks, order = _ranks(points), spatial_order(points, scale_free=True)
-    ordered = ranks.take(order, axis=0)
-
-    def rows(runs: range) -> Integers:
-        if offsets[runs.stop] - offsets[runs.start] >= _LONG_RUN:
-            return counts_by_sweep(packed.front(runs.start), packed)
-        return count_by_masks(ranks, order, ordered, offsets, runs)
-
-    return np.vstack(thread_map(rows, _batches(packed.sizes), n_jobs if len(points) >= _THREADS_FROM else 1))
+    return counts_between(packed, packed, n_jobs)
 
 
-def _batches(sizes: Integers) -> list[range]:
+def counts_between(a: Packed, b: Packed, n_jobs: int) -> Integers:
+    """How many points of b's run j a's run i weakly dominates."""
+    if len(a.points) == 0 or len(b.points) == 0:
+        return np.zeros((a.n_runs, b.n_runs), np.int64)
+    if a.n_objectives <= 2:
+        return _counts_in_plane(a, b)
+    (ranks_a, ranks_b), order = _ranks(a.points, b.points), spatial_order(b.points, scale_free=True)
+    targets, sizes = Targets(ranks_b.take(order, axis=0), order, b.offsets), a.sizes
+
+    def rows(runs: slice) -> Integers:
+        start, stop = a.offsets[runs.start], a.offsets[runs.stop]
+        if stop - start >= _LONG_RUN:
+            return counts_by_sweep(a.front(runs.start), b)
+        return count_by_masks(ranks_a[start:stop], sizes[runs], targets)
+
+    return np.vstack(thread_map(rows, _batches(sizes), n_jobs if len(b.points) >= _THREADS_FROM else 1))
+
+
+def _batches(sizes: Integers) -> list[slice]:
     """Consecutive runs, as many at a time as fit one chunk of bits."""
     starts, used = [], CHUNK
     for run, bits in enumerate((np.maximum(sizes + 63, 64) // 64 * 64).tolist()):
@@ -91,7 +96,7 @@ def _batches(sizes: Integers) -> list[range]:
             starts.append(run)
             used = 0
         used += bits
-    return [range(start, stop) for start, stop in pairwise([*starts, len(sizes)])]
+    return [slice(start, stop) for start, stop in pairwise([*starts, len(sizes)])]
 
 
 def counts_by_sweep(front: Floats, packed: Packed, *, strict: bool = False) -> Integers:
@@ -104,22 +109,27 @@ def coverage_from_counts(counts: Integers, sizes: Integers) -> Floats:
     return np.where(sizes > 0, counts / np.maximum(sizes, 1), 1.0)
 
 
-def _counts_in_plane(packed: Packed) -> Integers:
-    order = lexicographic_order(packed.points)
-    x, y = packed.points[:, 0].take(order), packed.points[:, -1].take(order)
+def _counts_in_plane(a: Packed, b: Packed) -> Integers:
+    pool = a if a is b else Packed.join(a, b)
+    order = lexicographic_order(pool.points)
+    x, y = pool.points[:, 0].take(order), pool.points[:, -1].take(order)
     edges = np.flatnonzero(np.concatenate([[True], (x[1:] != x[:-1]) | (y[1:] != y[:-1]), [True]]))
-    runs, best = packed.run_of_point().take(order), np.full(packed.n_runs, np.inf)
-    counts, step = np.zeros((packed.n_runs, packed.n_runs), np.int64), 1 + _COMPARISONS_A_CALL // packed.n_runs
+    runs, best = pool.run_of_point().take(order), np.full(a.n_runs, np.inf)
+    counts, step = np.zeros((b.n_runs, a.n_runs), np.int64), 1 + _COMPARISONS_A_CALL // a.n_runs
     for start in range(0, len(edges), step):
-        count_in_plane(y, runs, edges[start : start + step + 1], best, counts)
+        count_in_plane(y, runs, edges[start : start + step + 1], pool.n_runs - b.n_runs, best, counts)
     return counts.T.copy()
 
 
-def _ranks(points: Floats) -> np.ndarray:
-    """For each point and objective, the number of distinct values that are better."""
-    ranks = np.empty(points.shape, np.uint32)
-    for k, column in enumerate(points.T):
+def _ranks(a: Floats, b: Floats) -> tuple[np.ndarray, np.ndarray]:
+    """For each point of a and of b, and each objective, the number of b's distinct values that are better."""
+    ranks_b = np.empty(b.shape, np.uint32)
+    ranks_a = ranks_b if a is b else np.empty(a.shape, np.uint32)
+    for k, column in enumerate(b.T):
         order = column.argsort()
         values = column[order]
-        ranks[order, k] = np.cumsum(np.append(False, values[1:] != values[:-1]), dtype=np.uint32)
-    return ranks
+        new = np.append(True, values[1:] != values[:-1])
+        ranks_b[order, k] = new.cumsum(dtype=np.uint32) - 1
+        if a is not b:
+            ranks_a[:, k] = values[new].searchsorted(a[:, k])
+    return ranks_a, ranks_b

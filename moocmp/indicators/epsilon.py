@@ -82,9 +82,12 @@ def epsilon_matrix(a: Packed, b: Packed, reference: None, n_jobs: int, *, ratio:
 
 
 def _epsilon(front: Floats, goals: Floats, ratio: bool) -> float:
-    if 0 < front.size * len(goals) <= COMPARISONS_A_CALL:
-        return raise_epsilon(front, goals, 0, len(goals), ratio, -np.inf)
-    return float(_against_runs(front, goals, np.array([0, len(goals)], np.int64), ratio)[0])
+    if len(front) == 0 or len(goals) == 0:
+        return float(_against_runs(front, goals, np.array([0, len(goals)], np.int64), ratio)[0])
+    bound, step = -np.inf, COMPARISONS_A_CALL // front.size or 1
+    for start in range(0, len(goals), step):
+        bound = raise_epsilon(front, goals, start, min(start + step, len(goals)), ratio, bound)
+    return bound
 
 
 def _against_runs(front: Floats, goals: Floats, offsets: Integers, ratio: bool) -> Floats:

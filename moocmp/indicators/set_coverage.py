@@ -7,7 +7,7 @@ from moocmp._parallel import thread_map
 from moocmp._validation import Floats, Maximize
 from moocmp.dominance._fronts import as_pair
 from moocmp.dominance.points import covered_mask
-from moocmp.dominance.sets import counts_by_sweep, coverage_from_counts, covered_counts
+from moocmp.dominance.sets import counts_between, counts_by_sweep, coverage_from_counts
 from moocmp.runs import Packed
 
 
@@ -30,8 +30,6 @@ def coverage_matrix(a: Packed, b: Packed, reference: None, n_jobs: int, *, stric
     """The coverage of each run of b by each run of a."""
     if strict:
         counts = np.array(thread_map(lambda front: counts_by_sweep(front, b, strict=True), a.fronts(), n_jobs))
-    elif a is b:
-        counts = covered_counts(a, n_jobs)
     else:
-        counts = covered_counts(Packed.join(a, b), n_jobs)[: a.n_runs, a.n_runs :]
+        counts = counts_between(a, b, n_jobs)
     return coverage_from_counts(counts, b.sizes)

@@ -88,3 +88,8 @@ def test_covered_points_of_large_fronts(m, strict):
 def test_an_empty_front_has_no_points_to_keep():
     assert moocmp.is_nondominated([]).shape == moocmp.pareto_rank([]).shape == (0,)
     assert moocmp.filter_dominated(np.empty((0, 3))).shape == (0, 3)
+
+
+def test_more_layers_than_staircases():
+    points = np.repeat(np.random.default_rng(0).permutation(1500), 3).reshape(-1, 3)
+    assert np.array_equal(moocmp.pareto_rank(points), points[:, 0])

@@ -13,6 +13,8 @@ def assert_matrices(fronts, n_jobs=1):
     packed = Packed.of(fronts)
     counts = [[naive.covered(a, b).sum() for b in fronts] for a in fronts]
     assert sets.covered_counts(packed, n_jobs).tolist() == counts
+    between = sets.counts_between(Packed.of(fronts[:4]), Packed.of(fronts[2:]), n_jobs)
+    assert between.tolist() == [row[2:] for row in counts[:4]]
     covers = np.array(counts) == packed.sizes
     assert np.array_equal(sets.better_matrix(packed, n_jobs), covers & ~covers.T)
 

@@ -45,6 +45,7 @@ def test_many_runs_against_a_prepared_reference_set(kind, m, monkeypatch):
     assert shifts.tolist() == [*(naive.epsilon_additive(run, ref_set) for run in runs), np.inf]
     factors = moocmp.indicator_values(runs, "epsilon_multiplicative", ref_set=ref_set, maximize=maximize)
     assert factors.tolist() == [naive.epsilon_multiplicative(run, ref_set, maximize) for run in runs]
+    assert moocmp.epsilon_additive(runs[-1], ref_set) == shifts[-2]
     matrix = moocmp.indicator_matrix(runs[-3:], runs, "epsilon_additive")
     assert matrix.tolist() == [[naive.epsilon_additive(a, b) for b in runs] for a in runs[-3:]]
 
