@@ -37,12 +37,12 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listed(words: Iterable[object], most: int | None = None) -> str:
+def listed(words: Iterable[object], most: int | None = None, joint: str = "and") -> str:
     """``a, b and c``, or ``a, b and 5 more`` beyond ``most``."""
     items = [str(word) for word in words]
     if most is not None and len(items) > most + 1:
         items[most:] = [f"{len(items) - most:,} more"]
-    return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} and {items[-1]}"
+    return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} {joint} {items[-1]}"
 
 
 def printable(text: str) -> str:

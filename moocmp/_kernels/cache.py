@@ -9,6 +9,7 @@ import contextlib
 import functools
 import hashlib
 import logging
+import multiprocessing
 import pickle
 import uuid
 from pathlib import Path
@@ -39,7 +40,8 @@ def _source_digest() -> str:
 
 @functools.cache
 def _announce(message: str) -> None:
-    logging.getLogger("moocmp").warning(message)
+    if multiprocessing.parent_process() is None:  # Else every worker would repeat it.
+        logging.getLogger("moocmp").warning(message)
 
 
 class _NoCache(NullCache):

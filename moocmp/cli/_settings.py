@@ -10,6 +10,7 @@ from moocmp._text import listed
 from moocmp.cli._input import Command
 from moocmp.errors import InputError
 
+READING = ("paths", "pattern", "objectives", "maximize", "source", "decimal")
 BY_PROBLEM = ("objectives", "maximize", "ref_sets", "bounds", "margin", "at")
 _OTHER_PROBLEMS = "*"
 

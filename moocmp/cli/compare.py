@@ -9,7 +9,7 @@ import click
 from moocmp.cli import EXIT_PROBLEM_FAILED
 from moocmp.cli._input import input_options, read_study
 from moocmp.cli._output import emit, emit_utf8, format_option, say
-from moocmp.cli._settings import Numbers, merged_settings, shared_options, take
+from moocmp.cli._settings import READING, Numbers, merged_settings, shared_options, take
 from moocmp.errors import FailedProblemWarning
 
 
@@ -48,7 +48,7 @@ def command(**options: Any) -> None:
         from moocmp.report.writer import check_folder
 
         check_folder(Path(output))
-    study = read_study(keep_going=True, **take(settings, "paths", "pattern", "objectives", "maximize", "source"))
+    study = read_study(keep_going=True, **take(settings, *READING))
     with warnings.catch_warnings(action="ignore", category=FailedProblemWarning):
         comparison = moocmp.compare(study, progress=True, **settings)
     if output_format == "text":

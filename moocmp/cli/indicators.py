@@ -8,7 +8,7 @@ import click
 from moocmp.cli import EXIT_PROBLEM_FAILED
 from moocmp.cli._input import input_options, read_study
 from moocmp.cli._output import emit, format_option, say
-from moocmp.cli._settings import Numbers, merged_settings, shared_options, take
+from moocmp.cli._settings import READING, Numbers, merged_settings, shared_options, take
 from moocmp.errors import FailedProblemWarning
 
 
@@ -29,7 +29,7 @@ def command(**options: Any) -> None:
 
     settings = merged_settings(options)
     output_format = settings.pop("output_format", "text")
-    study = read_study(keep_going=True, **take(settings, "paths", "pattern", "objectives", "maximize", "source"))
+    study = read_study(keep_going=True, **take(settings, *READING))
     say(study.summary(), err=True)
     with warnings.catch_warnings(action="ignore", category=FailedProblemWarning):
         table = moocmp.indicator_table(study, progress=True, **settings)

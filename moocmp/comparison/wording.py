@@ -123,10 +123,15 @@ def _about_sensitivity(result: ProblemResult, alpha: float) -> list[str]:
             if other.winner != winner:
                 changes.setdefault(names[other.winner], []).append(other.variant)
         if changes:
-            others = "; ".join(f"with {' or '.join(variants)}, {name} does" for name, variants in changes.items())
+            others = "; ".join(f"with {alternatives(variants)}, {name} does" for name, variants in changes.items())
             subject = f"On hypervolume, {pair.a} against {pair.b} depends on the reference point"
             notes.append(f"{subject}: {names[winner]} wins, but {others}.")
     return notes
+
+
+def alternatives(variants: list[str]) -> str:
+    """``margin 0.5, margin 1 or the pooled front``."""
+    return listed([variant.replace("pooled", "the pooled") for variant in variants], joint="or")
 
 
 def lead_sentences(result: ProblemResult) -> list[str]:

@@ -7,6 +7,7 @@ from moocmp.comparison.contests import STANDARD_ERRORS
 from moocmp.comparison.convergence import MOST_STALE
 from moocmp.comparison.findings import Findings
 from moocmp.comparison.records import ATTAINMENT, ProblemResult
+from moocmp.comparison.wording import alternatives
 from moocmp.scaling import TRADE_OFF
 from moocmp.stats._adjust import adjustment_label
 
@@ -133,7 +134,7 @@ def _other_analyses(findings: Findings) -> list[str]:
             findings,
             lambda r: (
                 r.pairs[0].rechecks
-                and f"Hypervolume decisions were checked with {listed(item.variant for item in r.pairs[0].rechecks)}"
+                and f"Hypervolume tests were repeated with {alternatives([x.variant for x in r.pairs[0].rechecks])}"
             ),
         ),
         *_each(
