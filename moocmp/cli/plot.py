@@ -1,5 +1,6 @@
 """``moocmp plot``: one figure of one problem."""
 
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -114,7 +115,19 @@ def command(
         drawn = plot.vorobev(groups, options.pop("ref_point"), **options)
     else:
         drawn = plot.eaf(groups, **options)
-    plot.save(drawn, output, dpi=dpi)
+    _save(drawn, output, dpi)
+
+
+def _save(drawn: Any, output: str, dpi: int) -> None:
+    """Write the figure. Matplotlib's warning for each letter that the font lacks becomes one sentence."""
+    from moocmp import plot
+
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        plot.save(drawn, output, dpi=dpi)
+    boxes = "Some letters show as boxes. Name a font that has them under font.family in a matplotlibrc file."
+    messages = [str(warning.message) for warning in caught]
+    say(dict.fromkeys(boxes if message.startswith("Glyph") else message for message in messages), err=True)
     say([f"Wrote {output}."])
 
 

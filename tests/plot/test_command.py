@@ -68,3 +68,9 @@ def test_a_bad_choice_gives_one_line_and_no_file(command, table, tmp_path, optio
     result = command("plot", table, *options, "-o", tmp_path / "f.pdf")
     assert result.exit_code == 2 and message in result.stderr and result.stderr.count("\n") == 1
     assert not (tmp_path / "f.pdf").exists()
+
+
+def test_letters_that_the_font_lacks_cost_one_sentence(command, table, tmp_path):
+    table.write_text(table.read_text(encoding="utf-8").replace("_x", "進化計算"), encoding="utf-8")
+    result = command("plot", table, "--problem", "P", "-o", tmp_path / "f.svg")
+    assert result.exit_code == 0 and result.stderr.count("show as boxes") == 1 and "Glyph" not in result.stderr
