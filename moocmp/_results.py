@@ -43,7 +43,7 @@ def is_result(item: Any) -> bool:
 def outcome_of(result: Any, source: str, name: str) -> Outcome:
     """Take a run from a ``Result`` or an algorithm. A point is feasible if its violation is at most 0."""
     algorithm = result if hasattr(result, "evaluator") else getattr(result, "algorithm", None)
-    problem = _kind_of(getattr(result, "problem", None))
+    problem = problem_of(result)
     values, violations = solutions_of(result, source, name)
     width = values.shape[1] or (problem and problem.n_objectives) or 0
     points = feasible_points(values, violations, width, name)
@@ -95,7 +95,9 @@ def evaluations_of(algorithm: Any) -> int | None:
     return _whole(getattr(getattr(algorithm, "evaluator", None), "n_eval", None))
 
 
-def _kind_of(problem: Any) -> ProblemKind | None:
+def problem_of(result: Any) -> ProblemKind | None:
+    """What a result says of its problem."""
+    problem = getattr(result, "problem", None)
     if problem is None:
         return None
     return ProblemKind(type(problem).__name__, *(_whole(getattr(problem, key, None)) for key in ("n_obj", "n_var")))

@@ -52,7 +52,8 @@ TEXTS = {
     "sheet.csv": "Results;;\n;;\n;Seed;cost;risk;feasible\n0;1;1,5;2;yes\n1;2;1.000,25;4;no\n",
     "trials.csv": "number,values_0,values_1,system_attrs_constraints,state\n0,1,2,[0],COMPLETE\n1,,,,FAIL\n",
     "moea.set": "# Problem=P\n# NumberOfVariables=1\n# NumberOfObjectives=2\n# NumberOfConstraints=1\n"
-    "# Objective.2.Definition=Maximize\n# Constraint.1.Definition=LessThan(5.0)\n//NFE=1\n0 1 2 3\n#\n//NFE=2\n0 1 3 9\n#\n",
+    "# Objective.2.Definition=Maximize\n# Constraint.1.Definition=LessThan(5.0)\n"
+    "//NFE=1\n0 1 2 3\n#\n//NFE=2\n0 1 3 9\n#\n",
     "bbob-biobj_f01_d02.adat": "% instance = 1\n1 5 6 0\n4 1 2 0\n% evaluations = 9\n% instance = 2\n1 7 8\n",
     "log.dat": LOG.decode(),
     "IOHprofiler_f1.json": json.dumps(

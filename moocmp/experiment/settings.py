@@ -1,5 +1,6 @@
 """What a study was run under, so that runs made under other settings are never mixed in."""
 
+import dis
 import functools
 import hashlib
 import json
@@ -15,6 +16,7 @@ from moocmp._files import replacing
 from moocmp.errors import InputError
 
 SETTINGS = ".settings.json"
+_SETTLED = (int, float, str, tuple, np.ndarray, types.FunctionType)  # Global lists and dicts are more often logs.
 _DEEPEST = 12
 _INCIDENTAL = {"cache", "output", "display", "verbose", "elementwise_runner"}  # They leave the results as they are.
 
@@ -72,9 +74,9 @@ def _function_parts(function: types.FunctionType) -> dict[str, Any]:
     """Its code, and the values that it takes from outside."""
     code, scope = function.__code__, function.__globals__
     cells = [cell.cell_contents for cell in function.__closure__ or () if "empty" not in repr(cell)]
-    used = {name: scope[name] for name in code.co_names if isinstance(scope.get(name), int | float | str | np.ndarray)}
-    helpers = {name: scope[name] for name in code.co_names if isinstance(scope.get(name), types.FunctionType)}
-    return {"body": code, "defaults": function.__defaults__, "closure": cells, **used, **helpers}
+    names = [step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"]
+    used = {name: scope[name] for name in names if isinstance(scope.get(name), _SETTLED)}
+    return {"body": code, "defaults": function.__defaults__, "closure": cells, **used}
 
 
 def _is_written(key: str) -> bool:

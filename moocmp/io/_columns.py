@@ -28,7 +28,7 @@ _ROLES = {
     r"|(run|cpu|wall|elapsed|exec)?time(stamp|\(\w+\)|s|ms)?|elapsed|duration|seconds|date",
 }
 _ROLE = re.compile("|".join(f"(?P<{role}>{names})" for role, names in _ROLES.items()))
-_MARK = re.compile(r"(.*\S)\s*[(\[]\s*(max|min)(?:imi[sz]ed?)?\s*[)\]]\s*", re.IGNORECASE | re.DOTALL)
+_MARK = re.compile(r"(.*\S)\s*[(\[（]\s*(max|min)(?:imi[sz]ed?)?\s*[)\]）]\s*", re.IGNORECASE | re.DOTALL)
 LONGEST_NAME = 1000
 
 
@@ -58,8 +58,10 @@ def column_of(title: str) -> Column:
 
 
 def title_of(name: str, maximize: bool, *, always: bool = False) -> str:
-    """The title that :func:`column_of` reads back."""
-    return f"{name} ({'max' if maximize else 'min'})" if maximize or always or _MARK.fullmatch(name) else name
+    """The title that :func:`column_of` reads back as an objective. It has a mark wherever one is needed."""
+    column = column_of(name)
+    needed = maximize or always or column.maximize is not None or column.role not in (None, "objective")
+    return f"{name} ({'max' if maximize else 'min'})" if needed else name
 
 
 class Layout(NamedTuple):
@@ -75,6 +77,9 @@ class Layout(NamedTuple):
     def names(self, indices: Sequence[int]) -> tuple[str, ...]:
         return tuple(self.columns[index].name for index in indices)
 
+    def directions(self, indices: Sequence[int]) -> tuple[bool, ...]:
+        return tuple(bool(self.columns[index].maximize) for index in indices)
+
 
 @functools.lru_cache(maxsize=64)
 def layout_of(titles: tuple[str, ...], named: frozenset[str]) -> Layout:
@@ -83,8 +88,8 @@ def layout_of(titles: tuple[str, ...], named: frozenset[str]) -> Layout:
     keys = [key(title) for title in titles]
     end = len(keys) - 1 - (keys[-1:] == ["cumulative"])
     ours = tuple(keys[:4]) == LEADING and end > 4 and keys[end] == "cv"
-    if ours and sum(column.role == "objective" for column in columns) > 1:  # f1, f2 beside x1 or time: not ours.
-        ours = all(column.role in (None, "objective") or column.maximize is not None for column in columns[4:end])
+    unmarked = {column.role for column in columns[4:end] if column.maximize is None}
+    ours = ours and (unmarked <= {None} or unmarked == {"objective"})  # Not x1 or time, nor size beside f1.
     roles: dict[str | None, list[int]] = {}
     for index, column in enumerate(columns):
         if ours:
@@ -93,6 +98,16 @@ def layout_of(titles: tuple[str, ...], named: frozenset[str]) -> Layout:
             role = None if key(column.name) in named and column.role != "objective" else column.role
         roles.setdefault(role, []).append(index)
     return Layout(tuple(columns), roles, ours)
+
+
+@functools.lru_cache(maxsize=64)
+def bare_objectives(titles: tuple[str, ...]) -> tuple[list[int], tuple[str, ...], tuple[bool, ...]] | None:
+    """The columns, names and directions of a header such as ``f1,f2``, which has nothing but numbered objectives."""
+    layout = layout_of(titles, frozenset())
+    if len(set(layout.names(layout.having("objective")))) < len(titles):
+        return None
+    columns = choose_objectives(layout, None, bool, "")
+    return columns, layout.names(columns), layout.directions(columns)
 
 
 def find_names(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:

@@ -16,6 +16,8 @@ from moocmp.io._numbers import decimal_mark, is_number, to_number
 
 MOST_CELLS = 10**8
 _CELLS_A_CALL = 2**20
+_INNER_COMMA = re.compile(rb",[0-9]")
+_QUOTED_COMMA = re.compile(rb'"[^,"a-z\n]{0,24}+(?<=[0-9]),[0-9]')
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"', re.DOTALL)
 
 
@@ -61,7 +63,7 @@ def cell_text(text: bytes, start: int, stop: int) -> str:
 
 def line_at(text: bytes, position: int) -> int:
     """The number of the line that holds a byte."""
-    return 1 + (text.count(b"\n", 0, position) or text.count(b"\r", 0, position))
+    return 1 + text.count(b"\n" if b"\n" in text else b"\r", 0, position)
 
 
 @dataclass
@@ -127,18 +129,17 @@ class Grid:
         The second is None if no value is NaN.
         """
         index: Any = (slice(None) if rows is None else rows[:, None], list(columns))
-        values = np.ascontiguousarray(self.values[index])
+        values = self.values.take(columns, axis=1) if rows is None else self.values[index]
         odd = np.isnan(values)
-        if self.delimiter == ";" or self.decimal == ",":  # There a point may group thousands.
-            odd |= self._mark == ","
-        if not odd.any():
+        if self._mark == ",":  # A point groups thousands.
+            odd[:] = True
+        if not np.count_nonzero(odd):
             return values, None
         starts, stops = self.starts[index], self.stops[index]
         empty = starts == stops
         odd &= ~empty
         words = self._words(starts[odd], stops[odd])
-        mark = self._mark if any("," in word for word in words) else self.__dict__.get("_mark", ".")
-        values[odd] = [to_number(word, mark) for word in words]
+        values[odd] = [to_number(word, self._mark) for word in words]
         empty[odd] = [not word for word in words]
         return values, empty if np.isnan(values).any() else None
 
@@ -165,5 +166,8 @@ class Grid:
         """The file's decimal mark."""
         if self.decimal:
             return self.decimal
+        telltale, pattern = (b'"', _QUOTED_COMMA) if self.delimiter == "," else (b",", _INNER_COMMA)
+        if self.delimiter != ";" and not (telltale in self.text and pattern.search(self.text)):
+            return "."
         spans = zip(self.starts.flat, self.stops.flat, strict=True)
         return decimal_mark((cell_text(self.text, *span) for span in spans), self.delimiter, self.name)

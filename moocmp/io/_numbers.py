@@ -32,16 +32,18 @@ def to_number(word: str, mark: str) -> float:
 
 def decimal_mark(words: Iterable[str], delimiter: str, name: str) -> str:
     """The mark in the first number that has only one reading. ``1,234`` has two."""
-    doubtful = None
+    doubtful: dict[str, str] = {}
     for word in words:
         if _EITHER.fullmatch(word):
-            doubtful = doubtful or word
+            doubtful.setdefault(word[-4], word)
         elif "." in word or "," in word:
             marks = [mark for mark in ".," if not math.isnan(to_number(word, mark))]
             if len(marks) == 1:
                 return marks[0]
-    if doubtful is None:
-        return "."
-    if delimiter == ";" and "," in doubtful:  # Semicolons separate cells just where the comma is taken.
-        return ","
-    raise InputError(f"{name} has {doubtful}, which may be a decimal or thousands; say decimal='.' or decimal=','")
+    usual, other = (
+        (",", ".") if delimiter == ";" else (".", ",")
+    )  # Semicolons part cells just where the comma is taken.
+    if other in doubtful:
+        advice = "say decimal='.' or decimal=','"
+        raise InputError(f"{name} has {doubtful[other]}, which may be a decimal or thousands; {advice}")
+    return usual if doubtful else "."

@@ -20,6 +20,7 @@ Objectives: TypeAlias = Names | Mapping[str, Names] | None
 Direction: TypeAlias = bool | Sequence[bool] | Booleans | Names | None
 Directions: TypeAlias = Direction | Mapping[str, Direction]
 
+MOST_RUNS = 10**6
 DIGITS = re.compile(r"([0-9]+)")
 _SUFFIXES = re.compile(r"(?<=.)(\.[a-z][a-z0-9]{0,5})?(\.(gz|xz|bz2))?$", re.IGNORECASE)
 
@@ -161,6 +162,12 @@ def natural(text: str) -> list[Any]:
     for index in range(1, len(parts), 2):
         parts[index] = int(parts[index][:100])
     return parts
+
+
+def check_run_count(count: int, name: str) -> None:
+    """Refuse a file of so many runs that keeping track of them would take far more memory than their points."""
+    if count > MOST_RUNS:
+        raise InputError(f"{name} holds more than {MOST_RUNS:,} runs, which is the limit for a file")
 
 
 def log_of(evaluations: Floats, points: Floats, name: str) -> History:

@@ -80,7 +80,7 @@ class _Loader:
 
     def __init__(self, size: int, name: str) -> None:
         self.name = name
-        self.budget = 2**22 + 16 * size
+        self.budget = min(2**22 + 16 * size, MOST_MEMORY)
         self.classes: dict[str, type] = {}
         self.n_classes = 0
 
@@ -106,8 +106,10 @@ class _Loader:
         if isinstance(value, StandIn):
             value = self._unwrap(value)
         if type(value) in (list, tuple):
+            self.spend(48)
             return [self.thaw(item, depth + 1) for item in value] if depth < _DEEPEST else []
         if type(value) is dict:
+            self.spend(48 + 32 * len(value))
             return {key: self.thaw(item, depth + 1) for key, item in value.items()} if depth < _DEEPEST else {}
         return value
 

@@ -1,9 +1,11 @@
 """Whatever users pass as data or as reference sets, in one form."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from os import PathLike
 from typing import Any
 
+from moocmp._results import is_result, problem_of
 from moocmp._text import listed
 from moocmp._validation import Floats, as_front
 from moocmp.errors import InputError
@@ -63,6 +65,7 @@ def _from_mapping(data: Mapping[Any, Any], reading: Reading) -> Study:
         where = "" if problem == UNNAMED_PROBLEM else f"{problem}: "
         if not groups:
             raise InputError(f"{where}there are no algorithms")
+        _check_one_problem(groups, where)
         for algorithm, runs in _by_name(groups, "algorithms").items():
             stated = isinstance(runs, Runs)
             if stated:
@@ -74,6 +77,17 @@ def _from_mapping(data: Mapping[Any, Any], reading: Reading) -> Study:
     for (problem, algorithm), runs in made.items():
         study[problem][algorithm].n_failed += runs.n_failed - runs.n_infinite()
     return study
+
+
+def _check_one_problem(groups: Mapping[Any, Any], where: str) -> None:
+    """Lists of pymoo results say which problem they are of."""
+    firsts = {name: runs[0] for name, runs in groups.items() if isinstance(runs, list | tuple) and runs}
+    kinds = {kind: name for name, first in firsts.items() if is_result(first) and (kind := problem_of(first))}
+    for (kind, name), (other_kind, other) in pairwise(kinds.items()):
+        advice = (
+            "nest them as {problem: {algorithm: results}} or, if the problems are the same, wrap each in moocmp.Runs"
+        )
+        raise InputError(f"{where}{name} was run on {kind}, but {other} on {other_kind}; {advice}")
 
 
 def _by_name(mapping: Mapping[Any, Any], what: str) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import csv
 import functools
 import re
+from collections.abc import Sequence
 from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
@@ -14,7 +15,7 @@ import numpy as np
 from moocmp._text import from_cell
 from moocmp.errors import InputError
 from moocmp.io._bytes import as_utf8, load
-from moocmp.io._columns import LABELS, column_of
+from moocmp.io._columns import LABELS, column_of, key
 from moocmp.io._grid import Cells, Grid, cell_text, line_at, split
 from moocmp.io._numbers import is_number
 from moocmp.io._record import NoRuns, one_line_errors
@@ -71,9 +72,13 @@ def _known_header(line: bytes) -> tuple[str, tuple[str, ...]]:
         return ",", ()
     if match := _PLAIN_TITLES.fullmatch(words):
         titles = tuple(title.strip() for title in words.split(match[1]))
-        if sum(bool(title and column_of(title).role) for title in titles) > 1 and titles[-1]:
+        if _count_known(titles) > 1 and titles[-1]:
             return match[1], titles
     return "", ()
+
+
+def _count_known(titles: Sequence[str]) -> int:
+    return sum(bool(column_of(title).role and key(title)) for title in titles)
 
 
 def _delimiter_of(text: bytes) -> str:
@@ -81,8 +86,11 @@ def _delimiter_of(text: bytes) -> str:
     lines = [match[1].decode(errors="ignore").rstrip() for match in islice(_LINE.finditer(text), _SAMPLE_ROWS)]
     lines = lines[len(lines) // 2 :]
     present = [mark for mark in ";\t,| " if 2 * sum(mark in line for line in lines) >= max(1, len(lines))]
-    if " " in present and (set(present) - {",", " "} or ("," in present and any(map(_LONE_COMMA.search, lines)))):
-        present.remove(" ")
+    lone_commas = "," in present and any(map(_LONE_COMMA.search, lines))
+    if set(present) - {",", " "}:
+        present = [mark for mark in present if mark != " " and (mark != "," or lone_commas or _only_ends(lines))]
+    elif lone_commas:
+        return ","
 
     def merit(mark: str) -> tuple[int, int]:
         words = [word.strip() for line in lines[-3:] for word in _split_line(line, mark)]
@@ -90,6 +98,11 @@ def _delimiter_of(text: bytes) -> str:
         return numbers, numbers - sum(map(bool, words))
 
     return max(present, key=merit) if len(present) > 1 else "".join(present) or " "
+
+
+def _only_ends(lines: list[str]) -> bool:
+    """Whether semicolons only end the rows. Otherwise commas between digits are decimal ones."""
+    return not any(mark in line.rstrip(";") for line in lines for mark in ";\t|")
 
 
 def _split_line(line: str, delimiter: str) -> list[str]:
@@ -117,7 +130,7 @@ def _find_header(rows: list[list[str]], delimiter: str) -> tuple[int, list[str]]
             titles = ["", *titles]  # R gives its row names no title.
         if titles[1:] == [str(k) for k in range(len(titles) - 1)] and not titles[0] and index == 0:
             return 1, ["", *(f"f{k}" for k in range(1, len(titles)))]  # pandas numbers columns that have no names.
-        known = sum(bool(title) and column_of(title).role is not None for title in titles)
+        known = _count_known(titles)
         fits = len(titles) == usual or (len(titles) > usual and (delimiter != " " or 2 * known > len(titles)))
         numbers = sum(map(is_number, titles))
         if not numbers or (index == 0 and column_of(titles[0]).role in LABELS):

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from moocmp.errors import InputError
 from moocmp.io import coco, iohprofiler, moeaframework, optuna
 from moocmp.io._bytes import as_utf8, load
@@ -24,13 +26,14 @@ def read_file(file: File, reading: Reading) -> list[Record]:
     data = load(file.path, file.name)
     if reading.decimal is None and (records := read_plain(data, file)):
         return records
-    if not data and file.suffix in (*_PICKLES, ".npy", ".npz", ".mat"):
+    suffix = file.suffix
+    if not data and suffix in (*_PICKLES, ".npy", ".npz", ".mat"):
         raise InputError(f"{file.name} is empty, so it was not written to its end")
     if data.startswith((NPY, ZIP)):
         return read_arrays(data, file, reading)
-    if data[:2] in (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05") or file.suffix in _PICKLES:
+    if data[:2] in (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05") or suffix in _PICKLES:
         return read_pickle(data, file, reading)
-    if data.startswith(b"MATLAB ") or file.suffix == ".mat":
+    if data.startswith(b"MATLAB ") or suffix == ".mat":
         return read_platemo(data, file, reading)
     if data[257:262] == b"ustar":
         raise NoRuns(file.name, "an archive; unpack it")
@@ -38,8 +41,9 @@ def read_file(file: File, reading: Reading) -> list[Record]:
 
 
 def _read_text(text: bytes, file: File, reading: Reading) -> list[Record]:
+    text = text if b"\n" in text else text.replace(b"\r", b"\n")
     head = text[:_HEAD]
-    if file.suffix == ".json":
+    if file.base.endswith(".json"):
         return iohprofiler.read_experiment(text, file, reading)
     if b"%" in head and coco.SIGNATURE.search(head):
         return coco.read_coco(text, file, reading)
@@ -50,12 +54,12 @@ def _read_text(text: bytes, file: File, reading: Reading) -> list[Record]:
     grid, commented = parse(text, file.name, reading.decimal)
     if not grid.names:
         return read_sets(grid, file, reading)
-    columns = [column_of(title) for title in grid.names]
+    columns = list(map(column_of, grid.names))
     if commented and all(column.role in (None, "objective") or column.maximize is not None for column in columns):
         names, maximize = tuple(column.name for column in columns), tuple(bool(column.maximize) for column in columns)
         stated = maximize if any(column.maximize is not None for column in columns) else None
         return [replace(record, objectives=names, maximize=stated) for record in read_sets(grid, file, reading)]
-    if grid.gaps[1:].any() and not any(column.role == "run" for column in columns):
+    if np.count_nonzero(grid.gaps[1:]) and not any(column.role == "run" for column in columns):
         _warn_of_gaps(grid, commented or not any(column.role for column in columns), reading)
     return read_table_runs(grid, file, reading)
 

@@ -1,23 +1,28 @@
 """Optuna's ``trials_dataframe``, as a file or a data frame."""
 
+import functools
+
 import numpy as np
 
 from moocmp._validation import Booleans, Integers
 from moocmp.errors import InputError
 from moocmp.io._columns import LABELS, choose_objectives, key, layout_of
-from moocmp.io._record import File, Reading, Record, as_counts, log_of
+from moocmp.io._record import File, Reading, Record, as_counts, log_of, natural
 from moocmp.io.table import Table, groups_of, labels_of
 
 
+@functools.lru_cache(maxsize=64)
 def is_optuna(titles: tuple[str, ...]) -> bool:
     keys = [key(title) for title in titles]
-    return "state" in keys and any(name.startswith("value") for name in keys)
+    return "state" in keys and "cv" not in keys[-2:] and any(name.startswith("value") for name in keys)
 
 
 def read_trials(table: Table, file: File, reading: Reading) -> list[Record]:
     """A study is one run: the cumulative log of its complete trials, where trial k is evaluation k + 1."""
     keys, layout = [key(title) for title in table.names], layout_of(table.names, frozenset())
     values = [title for title, name in zip(table.names, keys, strict=True) if name.startswith("value")]
+    if all(key(title)[-1].isdigit() for title in values):
+        values.sort(key=natural)
     codes, states = table.labels(keys.index("state"))
     for index, state in enumerate(states := [state.upper().rpartition(".")[2] for state in states]):
         if state not in ("COMPLETE", "PRUNED", "FAIL", "RUNNING", "WAITING"):
@@ -25,7 +30,7 @@ def read_trials(table: Table, file: File, reading: Reading) -> list[Record]:
     complete = np.array([state == "COMPLETE" for state in states], dtype=np.bool_)[codes]
     labels = [labels_of(table, layout, role) for role in LABELS]
     records = []
-    for (algorithm, problem, run), rows in groups_of(labels, np.arange(len(table))):
+    for (algorithm, problem, run), rows in groups_of(labels, np.arange(len(table)), table.name):
         wanted = reading.objectives_of(file.problem or problem) or values
         columns = choose_objectives(layout, wanted, table.is_numeric, table.name)
         numbers = _complete(table, [keys.index("number")], rows)[:, 0] if "number" in keys else np.arange(len(rows))

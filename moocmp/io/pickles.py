@@ -4,6 +4,7 @@ import pickle
 import re
 import zlib
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from moocmp._results import feasible_points, is_result, outcome_of, solutions_in, violations_of
 from moocmp._validation import Floats, as_floats
 from moocmp.errors import InputError
-from moocmp.io._record import File, NoRuns, Origin, Reading, Record
+from moocmp.io._record import MOST_RUNS, File, NoRuns, Origin, Reading, Record, check_run_count
 from moocmp.io._unpickle import StandIn, state_of, unpickle
 from moocmp.runs import History
 
@@ -33,7 +34,8 @@ def read_pickle(data: bytes, file: File, reading: Reading) -> list[Record]:
 
 def records_in(content: Any, file: File, reading: Reading) -> list[Record]:
     """The runs in nested containers. Beside pymoo's results, arrays are something else, such as indicator values."""
-    leaves = list(_leaves(content, ()))
+    leaves = list(islice(_leaves(content, ()), MOST_RUNS + 1))
+    check_run_count(len(leaves), file.name)
     results = [(keys, item) for keys, item in leaves if is_result(item)]
     beside = {keys[:-1] for keys, _ in results or leaves if keys and not isinstance(keys[-1], str)}
     if results and (lost := [keys for keys, item in leaves if item is None and keys and keys[:-1] in beside]):

@@ -8,17 +8,17 @@ import numpy as np
 from moocmp._validation import Floats
 from moocmp.errors import InputError
 from moocmp.io._grid import Grid, scan
-from moocmp.io._record import File, Reading, Record
+from moocmp.io._record import File, Reading, Record, check_run_count
 
 _NUMBERED = re.compile(rb"0[,;\t]1([,;\t]2([,;\t][0-9]+)*+)?\r*+\n")
 _BARE_ZERO_OR_ONE = re.compile(rb"(?<![^\s,;])[01](?![^\s,;])")
 _SMALL = 2**20
-_COMMA, _SPACE, _HASH = b", #"
+_COMMA, _SPACE, _HASH, _ZERO, _NINE = b", #09"
 
 
 def read_plain(data: bytes, file: File) -> list[Record] | None:
     """A short cut for a small file of nothing but plain numbers. None for any other."""
-    if len(data) > _SMALL or _HASH in data or _NUMBERED.match(data):
+    if not 0 < len(data) <= _SMALL or data[0] > _NINE or _HASH in data or (data[0] == _ZERO and _NUMBERED.match(data)):
         return None
     values, marks, (end, n_cells, n_rows, n_nans, n_gaps, width) = scan(data, 0, _COMMA if _COMMA in data else _SPACE)
     if n_nans or width < 1 or end < len(data) or n_gaps == n_rows - 1 > 1:
@@ -45,5 +45,9 @@ def read_sets(grid: Grid, file: File, reading: Reading) -> list[Record]:
 
 
 def _records(points: Floats, gaps: np.ndarray, file: File) -> list[Record]:
+    check_run_count(int(np.count_nonzero(gaps)), file.name)
     bounds = [0, *(np.flatnonzero(gaps[1:]) + 1).tolist(), len(points)]
+    if file.run and len(bounds) > 2:
+        advice = "remove its blank or # lines or, if it holds several runs, use a pattern with * in place of {run}"
+        raise InputError(f"{file.name} is named as one run, but holds {len(bounds) - 1} sets; {advice}")
     return [Record(points[start:stop], file) for start, stop in pairwise(bounds)]

@@ -9,11 +9,12 @@ import numpy as np
 from moocmp._text import from_cell
 from moocmp._validation import Booleans, Floats, Integers
 from moocmp.errors import InputError
-from moocmp.io._columns import LABELS, Layout, choose_objectives, column_of, key, layout_of
-from moocmp.io._record import File, Reading, Record, as_counts, log_of
+from moocmp.io._columns import LABELS, Layout, bare_objectives, choose_objectives, column_of, key, layout_of
+from moocmp.io._record import File, Reading, Record, as_counts, check_run_count, log_of
 from moocmp.runs import History
 
 _WHOLE = re.compile(r"[0-9]+[.,]0")
+_SUMMARY = re.compile(r"(grand )?(total|sum|mean|average|median)s?:?", re.IGNORECASE)
 _FLAGS = {"true": True, "yes": True, "1": True, "1.0": True, "false": False, "no": False, "0": False, "0.0": False}
 _FEWEST_OF_A_LOG = 10
 
@@ -36,28 +37,22 @@ class Table(Protocol):
 
 def read_long(table: Table, file: File, reading: Reading) -> list[Record]:
     """The runs in a table. A fault in one problem's numbers is that problem's alone."""
+    if reading.objectives is None and (bare := bare_objectives(table.names)):
+        points, empty = table.numbers(bare[0])
+        if empty is None:
+            return [Record(points, file, bare[1], bare[2])]
     problems = reading.objectives if isinstance(reading.objectives, Mapping) else [None]
     named = frozenset(key(column_of(name).name) for each in problems for name in reading.objectives_of(each) or ())
     layout = layout_of(table.names, named)
-    if len(layout.having("objective")) == len(layout.columns) and reading.objectives is None:
-        columns = choose_objectives(layout, None, table.is_numeric, table.name)
-        points, empty = table.numbers(columns)
-        if empty is None:
-            return [_record(points, file, layout, columns)]
     labels = {role: labels_of(table, layout, role) for role in LABELS}
     _check_unused(table, layout, labels, named, reading)
     records = []
-    for problem, rows in groups_of([labels["problem"]], np.arange(len(table))):
+    for problem, rows in groups_of([labels["problem"]], np.arange(len(table)), table.name):
         try:
             records += _read_problem(table, layout, labels, rows, problem[0], file, reading)
         except InputError as error:
             reading.fail(problem[0], error)
     return records
-
-
-def _record(points: Floats, file: File, layout: Layout, columns: list[int]) -> Record:
-    maximize = tuple(bool(layout.columns[column].maximize) for column in columns)
-    return Record(points, file, layout.names(columns), maximize, chosen=True)
 
 
 def labels_of(table: Table, layout: Layout, role: str) -> Labels | None:
@@ -72,6 +67,8 @@ def labels_of(table: Table, layout: Layout, role: str) -> Labels | None:
             raise InputError(f"{table.place(row)} has no {table.names[column]}; every row needs one")
         if not layout.ours and role == "run" and all(map(_WHOLE.fullmatch, words)):
             words = [word[:-2] for word in words]
+        if not layout.ours and _SUMMARY.fullmatch(words[-1]) and np.count_nonzero(codes == len(words) - 1) == 1:
+            raise InputError(f"{table.place(int(np.argmax(codes)))} seems to sum up the rows above it; remove it")
         words = [from_cell(word) for word in words]
         if found is not None:
             pairs, joint = np.unique(found[0] * len(words) + codes, return_inverse=True)
@@ -92,11 +89,15 @@ def _joint(labels: Sequence[Labels | None], rows: Integers) -> Integers:
     return joint
 
 
-def groups_of(labels: Sequence[Labels | None], rows: Integers) -> Iterator[tuple[list[str | None], Integers]]:
+def groups_of(
+    labels: Sequence[Labels | None], rows: Integers, name: str
+) -> Iterator[tuple[list[str | None], Integers]]:
     """Each combination of labels, with its positions in ``rows``, in order of appearance."""
     joint = _joint(labels, rows)
     order = np.argsort(joint, kind="stable")
-    groups = np.split(order, np.flatnonzero(np.diff(joint[order])) + 1)
+    cuts = np.flatnonzero(np.diff(joint[order])) + 1
+    check_run_count(len(cuts) + 1, name)
+    groups = np.split(order, cuts)
     for group in sorted(groups, key=lambda group: group[:1].tolist()):
         yield [None if label is None else label[1][label[0][rows[group[0]]]] for label in labels], group
 
@@ -170,10 +171,9 @@ def _read_problem(
             points, columns = points[:, used], np.array(columns)[used].tolist()
         for row, index in np.argwhere(np.isnan(points) & (feasible & ~blank)[:, None])[:1]:
             raise table.fault(rows[row], columns[index])
-    records = []
-    for (algorithm, run), group in groups_of([labels["algorithm"], labels["run"]], rows):
-        record = _record(points[:0], file, layout, columns)
-        record.algorithm, record.problem, record.run = algorithm, problem, run
+    names, maximize, records = layout.names(columns), layout.directions(columns), []
+    for (algorithm, run), group in groups_of([labels["algorithm"], labels["run"]], rows, table.name):
+        record = Record(points[:0], file, names, maximize, algorithm, problem, run, chosen=True)
         if len(group):
             counts, is_log = evaluations[group], cumulative[group]
             for mixed, what in ((np.isnan(counts), "an evaluation count"), (is_log, "the cumulative flag")):

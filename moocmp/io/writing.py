@@ -1,6 +1,8 @@
 """Writes a study as long tables, or as sets parted by blank lines."""
 
+import contextlib
 import gzip
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
@@ -14,7 +16,7 @@ from moocmp._text import file_stems, to_cell
 from moocmp._validation import Floats, as_choice
 from moocmp.errors import InputError
 from moocmp.io._bytes import COMPRESSORS
-from moocmp.io._columns import LEADING, title_of
+from moocmp.io._columns import LEADING, column_of, title_of
 from moocmp.io.data import as_study
 from moocmp.runs import Runs
 from moocmp.study import Study
@@ -63,11 +65,14 @@ def save(path: Path, lines: Iterable[str]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as draft, draft.open("wb") as raw:
         suffix = path.suffix.lower()
-        stream = gzip.GzipFile("", "wb", 6, raw, mtime=0) if suffix == ".gz" else raw
-        stream = COMPRESSORS[suffix](raw, "wb") if suffix in (".xz", ".bz2") else stream
-        with stream:
+        stream: Any = contextlib.nullcontext(raw)
+        if suffix in COMPRESSORS:
+            stream = gzip.GzipFile("", "wb", 6, raw, mtime=0) if suffix == ".gz" else COMPRESSORS[suffix](raw, "wb")
+        with stream as opened:
             for line in lines:
-                stream.write(line.encode(errors="backslashreplace"))
+                opened.write(line.encode(errors="backslashreplace"))
+        raw.flush()
+        os.fsync(raw.fileno())  # After a power cut, an empty file would read as a run without a feasible point.
 
 
 def _quoted(text: str) -> str:
@@ -85,19 +90,25 @@ def table_rows(labels: Sequence[str], evaluations: int | None, cells: Iterable[I
     return "".join(f"{start},{','.join(row)}\n" for row in cells)
 
 
-def _titles(runs: Runs, *, always: bool = False) -> list[str]:
-    return [
-        title_of(to_cell(name), flag, always=always) for name, flag in zip(runs.objectives, runs.maximize, strict=True)
-    ]
+def _titles(runs: Runs, *, always: bool) -> list[str]:
+    pairs = zip(runs.objectives, runs.maximize, strict=True)
+    return [title_of(to_cell(name), flag, always=always and not _is_numbered(name)) for name, flag in pairs]
+
+
+def _is_numbered(name: str) -> bool:
+    column = column_of(name)
+    return column.role == "objective" and column.maximize is None
 
 
 def _plan_tables(study: Study, target: Path, single: bool) -> dict[Path, Iterable[str]]:
-    titles = {problem: _titles(next(iter(groups.values()))) for problem, groups in study.items()}
+    models = {problem: next(iter(groups.values())) for problem, groups in study.items()}
+    names = {name for runs in models.values() for name in runs.objectives}
+    mixed = any(map(_is_numbered, names))  # Beside f1, only a mark makes another column an objective.
+    titles = {problem: _titles(runs, always=mixed) for problem, runs in models.items()}
     if not single:
         stems = file_stems(study)
         return {target / f"{stems[problem]}.csv": _table(study, {problem: own}) for problem, own in titles.items()}
     union = _union(titles)
-    names = {name for groups in study.values() for runs in groups.values() for name in runs.objectives}
     for problem, own in titles.items():
         empty = not any(len(runs.points) for runs in study[problem].values())
         if len(names) < len(union) or own != [title for title in union if title in own or empty]:
@@ -156,7 +167,8 @@ def _plan_sets(study: Study, target: Path, single: bool) -> dict[Path, Iterable[
 
 
 def _sets(runs: Runs) -> Iterator[str]:
-    yield "# " + "\t".join(" ".join(title.split()) for title in _titles(runs, always=True)) + "\n"
+    titles = (title_of(name, flag, always=True) for name, flag in zip(runs.objectives, runs.maximize, strict=True))
+    yield "# " + "\t".join(" ".join(title.split()) for title in titles) + "\n"
     for run, front in enumerate(runs):
         yield "\n" * (run > 0)
         yield from _lines(front, "\t")

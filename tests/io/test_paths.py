@@ -76,6 +76,7 @@ def test_files_given_one_by_one(put):
         ({"A/r1": ONE, "A/r2": "1 2 3\n"}, None, "A/r2 has 3 objectives, but A/r1 has 2"),
         ({"A/x/r1": ONE, "A/y/r1": ONE}, "{algorithm}/*/r{run}", "both hold run 1 of A"),
         ({"a_b_c_1": ONE}, "{algorithm}_{problem}_{run}", "matches the pattern in two ways"),
+        ({"data/A/P/FUN0.csv": TWO}, None, "named as one run, but holds 2 sets"),
         ({"a": ONE}, "{solver}", "has the field {solver}"),
         ({"plot.png": "x"}, None, "no runs were found"),
     ],

@@ -119,6 +119,8 @@ def test_dicts_of_results(put, grid):
         assert listed(moocmp.read(put("all.pkl", dill.dumps(content)))) == expected_of(grid)
     with pytest.raises(InputError, match="mixes results on ZDT1"):
         Runs(grid.values())
+    with pytest.raises(InputError, match="nsga2: zdt1 was run on ZDT1"):
+        as_study(nested)
 
 
 def test_instances_of_one_class_are_not_pooled(put, tmp_path, grid):

@@ -90,7 +90,7 @@ def test_one_bad_problem_is_set_aside(put):
 def test_names_round_trip_and_stay_in_their_folder(tmp_path, target):
     objectives, maximize = ["=cost", "time", "x (max)", "run", "2"], [True, False, False, False, False]
     runs = Runs([np.full((1, 5), k) for k in range(len(NAMES))], labels=NAMES, objectives=objectives, maximize=maximize)
-    study = moocmp.Study({name: {other: runs for other in NAMES[:4]} | {name: runs} for name in NAMES})
+    study = moocmp.Study({name: dict.fromkeys(NAMES[:4], runs) | {name: runs} for name in NAMES})
     files = moocmp.write(study, tmp_path / "in" / target)
     assert sorted(path for path in tmp_path.rglob("*") if path.is_file()) == sorted(files)
     assert all(path.is_relative_to(tmp_path / "in" / target) for path in files)
@@ -99,6 +99,20 @@ def test_names_round_trip_and_stay_in_their_folder(tmp_path, target):
     for found in (runs for groups in back.values() for runs in groups.values()):
         assert (found.objectives, found.maximize) == (runs.objectives, runs.maximize)
         assert [front[0, 0] for front in found] == [NAMES.index(label) for label in found.labels]
+
+
+@pytest.mark.parametrize(
+    "objectives", [("f1", "f2", "time"), ("f2", "f1", "size"), ("a", "b", "c"), ("x1", "hv", "cv")]
+)
+@pytest.mark.parametrize("kind", ["table", "sets"])
+def test_any_objective_stays_one(tmp_path, objectives, kind):
+    (file,) = moocmp.write({"a": Runs([[[1, 2, 3]]], objectives=objectives)}, tmp_path / "a.txt", format=kind)
+    assert (only(moocmp.read(file)).objectives, fronts(moocmp.read(file))) == (objectives, [[[1, 2, 3]]])
+
+
+def test_other_columns_within_our_header_are_no_objectives(put):
+    text = "algorithm,problem,run,evaluations,f1,f2,size,cv\nA,P,1,9,1,2,50,0\n"
+    assert fronts(moocmp.read(put("a.csv", text))) == [[[1, 2]]]
 
 
 numbers = st.floats(allow_nan=False, allow_infinity=False)

@@ -86,6 +86,7 @@ def test_thousands_or_decimals(put):
     assert fronts(moocmp.read(path, decimal=".")) == [[[1234, 5], [2500, 4]]]
     assert fronts(moocmp.read(path, decimal=",")) == [[[1.234, 5], [2.5, 4]]]
     assert fronts(moocmp.read(put("b.csv", "1.234;5,5\n987;1.000,25\n"))) == [[[1234, 5.5], [987, 1000.25]]]
+    assert fronts(moocmp.read(put("b.tsv", "1.234\t5,5\n"))) == [[[1234, 5.5]]]
     assert fronts(moocmp.read(put("c.csv", 'f1,f2\n"1,234",0.5\n'))) == [[[1234, 0.5]]]
 
 
@@ -105,6 +106,7 @@ def test_thousands_or_decimals(put):
         ("run,f1,f2\n1,1,2\n,3,4\n", "line 3 has no run"),
         ("run,f1,f2,cv\n1,1,2,nan\n", "line 2 has NaN in column cv"),
         ("algorithm,f1,f2\na,1,2\n#2,3,4\n", "line 3 may be a row or a comment"),
+        ("run,f1,f2\n1,1,2\n2,3,4\nTotal,4,6\n", "line 4 seems to sum up the rows above"),
         ("f1,f2,f2\n1,2,3\n", "two columns named 'f2'"),
         ("My results\n1 2\n\n3 4\n", "a header or a title"),
         ("1 2\n-inf 3\n", "has -inf as f1, which is minimized"),
@@ -142,6 +144,11 @@ def test_empty_files_and_failed_evaluations(put, tmp_path):
 def test_sets_agree_with_moocore(shared, name):
     runs, theirs = only(moocmp.read(shared / "fronts" / name)), moocore.read_datasets(shared / "fronts" / name)
     np.testing.assert_array_equal(np.column_stack([runs.points, runs.packed().run_of_point() + 1]), theirs)
+
+
+def test_one_column_of_decimal_commas(put):
+    table = read_table(put("t.csv", "instance;Algorithm;HV\nP1;A;972,0\nP1;B;3,25\n"))
+    assert table["HV"].tolist() == [972, 3.25]
 
 
 def test_read_table_keeps_labels_as_text(put):

@@ -41,8 +41,9 @@ TRIALS = """number,values_0,values_1,params_x,system_attrs_constraints,state
 """
 
 
-def test_moea_framework(put):
-    runs = only(study := moocmp.read(put("a.set", MOEA_5)))
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_moea_framework(put, line_end):
+    runs = only(study := moocmp.read(put("a.set", MOEA_5.replace("\n", line_end))))
     assert listed(study) == {"Beam": {"a": [[[3, 4]], []]}}
     assert (runs.maximize, runs.n_infeasible, runs[:1].at(15)[0].tolist()) == ((False, True), 1, [[1, 2]])
     with pytest.raises(InputError, match=r"b\.set is truncated"):
