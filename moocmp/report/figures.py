@@ -16,7 +16,7 @@ from moocmp._parallel import worker_count
 from moocmp._progress import tracked
 from moocmp._text import file_stems
 from moocmp.comparison.findings import Findings
-from moocmp.comparison.records import Pair, ProblemResult
+from moocmp.comparison.records import Pair
 from moocmp.runs import Runs
 
 CHOICES = ("anchor", "all", "none")
@@ -91,20 +91,15 @@ def _orders(findings: Findings, all_pairs: bool) -> Iterator[_Order]:
             found.append(("convergence", "", caption, functools.partial(plot.convergence, alone, against=anchor)))
         if runs is not None:
             runs = {name: group.replace(histories=None) for name, group in runs.items()}
-            found.append(("surfaces", "", _surfaces_caption(result), functools.partial(plot.eaf, runs)))
+            apart = len(result.objectives) == 2 and len(runs) > 3
+            caption = "Attainment surfaces. The median one bounds the goals that at least half of the runs attain."
+            found.append(("surfaces", "", caption, functools.partial(plot.eaf, runs, separate=apart)))
             for pair in result.pairs:
                 if all_pairs or anchor in (pair.a, pair.b):
                     draw = functools.partial(_difference, runs[pair.a], runs[pair.b], pair)
                     found.append(("difference", f"__{algorithms[pair.a]}__{algorithms[pair.b]}", _caption(pair), draw))
         for kind, suffix, caption, drawing in found:
             yield Picture(problem, kind, f"figures/{problems[problem]}__{kind}{suffix}.pdf", caption), drawing
-
-
-def _surfaces_caption(result: ProblemResult) -> str:
-    if len(result.objectives) == 3:
-        return "The median attainment surface: the goals that at least half of the runs attain."
-    surfaces = "Attainment surfaces: the goals that the best run, half of the runs and all runs attain."
-    return surfaces if len(result.objectives) < 3 else f"{surfaces} Each panel ignores the other objectives."
 
 
 def _caption(pair: Pair) -> str:

@@ -28,7 +28,7 @@ def to_latex(grid: Grid, label: str) -> str:
                 r"\centering\small",
                 rf"\caption{{{latex_text(grid.caption)}{' (Continued.)' if floats else ''}}}",
                 *([] if floats else [rf"\label{{tab:{label}}}"]),
-                r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+                r"\smallskip\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
                 rf"\begin{{tabular}}{{{'l' * grid.n_labels}{'c' * (len(columns) - grid.n_labels)}}}",
                 *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
                 r"\end{tabular}}",

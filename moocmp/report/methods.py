@@ -10,6 +10,7 @@ from moocmp.comparison.records import ATTAINMENT, ProblemResult
 from moocmp.comparison.wording import alternatives
 from moocmp.scaling import TRADE_OFF
 from moocmp.stats._adjust import adjustment_label
+from moocmp.stats._samples import ALL_EQUAL
 
 
 def methods_paragraph(findings: Findings) -> str:
@@ -108,7 +109,7 @@ def _decisions(findings: Findings) -> list[str]:
             ),
         ),
         "These p-values are exact given the ties."
-        if all(method.endswith(", exact") for method in methods)
+        if all(method.endswith((", exact", ALL_EQUAL)) for method in methods)
         else f"The p-values were found as follows: {'; '.join(sorted(methods))}.",
         f"Decisions used {adjustment_label(settings.adjust)} over {scope}, at α = {settings.alpha:g}.",
         "An algorithm was called better if all significant tests favored it; the result is mixed if each side won "

@@ -82,5 +82,10 @@ def _tables(findings: Findings) -> Iterator[tuple[str, str]]:
     yield "tables/methods.tex", latex_text(methods) + "\n"
     yield "tables/methods.md", markup.markdown_text(methods) + "\n"
     body = [rf"\input{{{stem}}}\clearpage" for stem in ("methods", *printed)]
-    preamble = [r"\documentclass{article}", r"\usepackage{booktabs,graphicx}", r"\begin{document}"]
+    preamble = [
+        r"\documentclass{article}",
+        r"\usepackage{booktabs,graphicx}",
+        r"\usepackage[margin=2cm]{geometry}",
+        r"\begin{document}",
+    ]
     yield "tables/all.tex", "\n".join([*preamble, *body, r"\end{document}", ""])
