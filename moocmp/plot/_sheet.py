@@ -191,6 +191,7 @@ class Sheet:
         for ax, text in self._titles.items():
             size: Any = {"size": TEXT_SIZE} if self._made else {}
             ax.set_title(folded(plain(text), width) if self._made else plain(text), **size)
+            unjoined([ax.title])
         for ax, text in self._headings.items():
             ax.set_ylabel(f"{folded(plain(text), height)}\n{ax.get_ylabel()}")
 
