@@ -104,7 +104,7 @@ def _sweep_level(space: Space, new: np.int64, ceiling: int, level: int, log: Arr
                     top = np.uint32(0)
                     for run in range(len(best) - 2):
                         top = max(top, best[run] if best[run] < np.uint32(height) else np.uint32(0))
-                    height, reaching, below = top + 0, below, _count_below(best, top + 0)
+                    height, reaching, below = int(top) + 0, below, _count_below(best, int(top) + 0)
                 if written == len(log):
                     return np.int64(-1)
                 log[written, 0], log[written, 1], log[written, 2], log[written, 3] = x, height, z, level

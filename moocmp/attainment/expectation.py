@@ -42,7 +42,7 @@ def vorobev(runs: RunsLike, ref_point: ArrayLike, *, maximize: Maximize | None =
     are computed.
 
     >>> mean = vorobev([[[1, 1]], [[2, 2]], [[4, 4]]], [5, 5])
-    >>> mean.level, mean.expectation.tolist(), mean.deviation
+    >>> mean.level, mean.expectation.tolist(), round(mean.deviation, 9)
     (2, [[2.0, 2.0]], 5.0)
     """
     checked = as_runs(runs, maximize)

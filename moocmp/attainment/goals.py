@@ -10,8 +10,10 @@ from moocmp._kernels.eaf_plane import sweep_goals
 from moocmp._validation import Floats, Integers
 from moocmp.attainment.masks import Ranks, attaining_sets, n_words, ranked, scores, set_sizes
 from moocmp.attainment.surfaces import by_first_objective, space_corners, sweep_state
+from moocmp.errors import InputError
 from moocmp.runs import Packed
 
+MOST_RUNS = 20_000
 MOST_EXACT_GOALS = 5_000_000
 _WORDS_A_BATCH = 2**20
 
@@ -35,6 +37,8 @@ def canonical_pool(runs: Packed, paired: bool) -> tuple[Packed, Integers]:
 
     With ``paired``, runs i and i + n / 2 remain partners.
     """
+    if runs.n_runs > MOST_RUNS:
+        raise InputError(f"two algorithms may have at most {MOST_RUNS:,} runs together, not {runs.n_runs:,}")
     bits = (runs.points + 0.0).view(np.int64)
     text = (bits ^ (bits >> 63 | -(2**63))).astype(">i8").tobytes()  # These bytes compare as the numbers do.
     keys = [text[start:stop] for start, stop in pairwise((runs.offsets * 8 * runs.n_objectives).tolist())]
@@ -143,12 +147,16 @@ class _PlaneCorners:
     def _sweep(self) -> Iterator[tuple[Batch, bool]]:
         state, words = sweep_state(self.n_runs, 3), n_words(self.n_runs)
         prefixes = np.zeros((words, self.n_runs + 2), np.int64)
-        capacity = min(len(self.points) * self.n_runs, _WORDS_A_BATCH // words * min(words, 8)) + self.n_runs + 2
+        capacity = min(len(self.points) * self.n_runs, _WORDS_A_BATCH * min(words, 8) // words) + self.n_runs + 2
         start = 0
         while start < len(self.points):
             goals, masks = np.empty((capacity, 2)), np.empty((words, capacity), np.int64)
             start, count = sweep_goals(self.points, self.runs, start, state, prefixes, goals, masks)
-            yield _batch(np.ascontiguousarray(masks[:, :count]), goals), start == len(self.points)
+            finished = start == len(self.points)
+            if finished:
+                masks = np.ascontiguousarray(masks[:, :count])
+            masks[:, count:] = 0  # A few empty sets, which never differ, cost less than a copy.
+            yield _batch(masks, goals), finished
 
     def __iter__(self) -> Iterator[Batch]:
         return (batch for batch, _ in self._sweep())

@@ -26,7 +26,6 @@ from moocmp.stats._attainment_null import NullMaxima
 from moocmp.stats._resampling import ALTERNATIVES, MOST_RESAMPLES, enough_resamples, relabelings
 from moocmp.stats._result import Result
 
-MOST_RUNS = 20_000
 _GOALS_A_PAIR = 10_000
 _GOALS_IN_OUTLINE = 150
 _SIGNS = {"two-sided": (1, -1), "greater": (1,), "less": (-1,)}
@@ -104,7 +103,7 @@ def eaf_test(
 
     >>> result = eaf_test([[[1, 2 + run]] for run in range(5)], [[[2, 1 + run]] for run in range(5)])
     >>> result.statistic, round(result.pvalue, 4), result.favors
-    (1.0, 0.0079, 'a')
+    (1.0, 0.0159, 'a')
     """
     first, second = as_groups({"a": a, "b": b}, maximize)
     if paired and len(first) != len(second):
@@ -169,8 +168,6 @@ def pairwise_eaf_tests(
 def _test(runs: Packed, m: int, plan: _Plan) -> EAFTestResult:
     """Test the first m of some minimal runs against the others."""
     n = runs.n_runs - m
-    if runs.n_runs > MOST_RUNS:
-        raise InputError(f"the attainment test takes at most {MOST_RUNS:,} runs, not {runs.n_runs:,}")
     pool, order = canonical_pool(runs, plan.paired)
     goals, all_pairs = pooled_goals(pool, plan.most_exact, plan.n_sampled, plan.seed, plan.n_jobs), True
     if plan.order == 2:

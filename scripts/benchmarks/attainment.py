@@ -8,6 +8,7 @@ import numpy as np
 
 import moocmp
 
+from . import _scripted
 from ._harness import Cell, Row
 from ._inputs import SHARED, jmetal_runs, runs, shared_runs
 
@@ -95,21 +96,13 @@ def space_cells():
 
 def scripted_test(a, b, seed):
     """The best short script: moocore's surfaces give the goals, and a matrix product the relabeled differences."""
-    rows = table(a + b)
-    goals = np.unique(moocore.eaf(rows[:, :-1], rows[:, -1])[:, :2], axis=0)
-    attained = []
-    for front in a + b:
-        front = moocore.filter_dominated(front)
-        front = front[np.argsort(front[:, 0])]
-        last = np.searchsorted(front[:, 0], goals[:, 0], side="right") - 1
-        attained.append((last >= 0) & (front[last, 1] <= goals[:, 1]))
-    attained = np.asarray(np.array(attained).T, dtype=np.float32)
+    fronts = [moocore.filter_dominated(front) for front in a + b]
+    rng = np.random.default_rng(seed)
+    goals = _scripted.goals_for(fronts, rng)
+    attained = np.array([_scripted.attained(front, goals) for front in fronts], dtype=np.float32).T
     truth = np.repeat([len(b), -len(a)], [len(a), len(b)]).astype(np.float32)
-    weights = np.vstack([truth, np.random.default_rng(seed).permuted(np.tile(truth, (RESAMPLES, 1)), axis=1)]).T
-    largest = np.zeros(RESAMPLES + 1, dtype=np.float32)
-    for start in range(0, len(attained), 512):
-        np.maximum(largest, np.abs(attained[start : start + 512] @ weights).max(axis=0), out=largest)
-    return float(largest[0]) / (len(a) * len(b)), np.mean(largest >= largest[0])
+    weights = np.vstack([truth, rng.permuted(np.tile(truth, (RESAMPLES, 1)), axis=1)]).T
+    return float(np.abs(attained @ truth).max()) / (len(a) * len(b)), _scripted.permutation_pvalue(attained, weights)
 
 
 def permutation_cells():

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -39,6 +41,7 @@ def assert_sides_follow_the_threshold(result, a, b, alpha, alternative="two-side
             assert listed[0] == (sign * differences).max()
             assert (listed > result.threshold).all()
             assert (np.diff(listed) <= 0).all()
+            assert len(np.unique(goals, axis=0)) == len(goals)
     assert (result.pvalue <= alpha) == (result.favors != "none")
 
 
@@ -181,6 +184,24 @@ def test_second_order_finds_dependence_in_sampled_pairs(monkeypatch):
 def test_the_method_says_when_nothing_can_be_significant():
     assert "so few runs" in eaf_test([[[1, 1]]] * 3, [[[2, 2]]] * 3).method
     assert "so few runs" not in eaf_test([[[1, 1]]] * 4, [[[2, 2]]] * 4).method
+
+
+def test_memory_in_three_objectives():
+    rng = np.random.default_rng(0)
+    a, b = ([rng.dirichlet(np.ones(3), 100) + shift for _ in range(30)] for shift in (0, 0.02))
+    eaf_test(a[:2], b[:2])  # Compiling is not measured.
+    tracemalloc.start()
+    try:
+        result = eaf_test(a, b, n_resamples=199)
+        assert tracemalloc.get_traced_memory()[1] < 300e6
+    finally:
+        tracemalloc.stop()
+    assert (result.exact_goals, result.favors) == (True, "a")
+
+
+def test_too_many_runs_are_refused():
+    with pytest.raises(moocmp.InputError, match="at most 20,000 runs"):
+        eaf_test([[[1, 2]]], [[]] * 20_000)
 
 
 def test_empty_runs_stay_in_the_sample():
