@@ -108,7 +108,8 @@ def many_problems(rng: np.random.Generator, scenario: Scenario) -> dict[str, flo
 
 def trial(seed: int, scenario: int, number: int) -> dict[str, float]:
     rng = np.random.default_rng([seed, scenario, number])
-    return many_problems(rng, SCENARIOS[scenario]) | one_problem(rng, SCENARIOS[scenario])
+    across = many_problems(rng, SCENARIOS[scenario])
+    return one_problem(rng, SCENARIOS[scenario]) | across
 
 
 def main() -> None:

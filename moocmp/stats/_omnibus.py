@@ -18,7 +18,7 @@ from moocmp.stats._ranks import centered_ranks, merge_ties, row_ranks
 from moocmp.stats._result import Result
 from moocmp.stats._samples import ALL_EQUAL, as_flag, as_resamples, as_samples, as_table, ratio
 
-_MOST_LABELINGS = 200_000
+_MOST_RANKS_DEALT = 3_000_000
 _MOST_TIE_TABLES = 5_000
 _MOST_STATES = 150_000
 _MOST_STATES_IN_ALL = 1_500_000
@@ -87,7 +87,7 @@ def _is_countable(ranks: tuple[int, ...], sizes: tuple[int, ...]) -> bool:
     labelings = math.lgamma(len(ranks) + 1) - sum(math.lgamma(n + 1) for n in (*sizes, *Counter(sizes).values()))
     ties = Counter(sorted(Counter(ranks).values())[:-1])
     tables = sum(repeats * math.log(math.comb(tie + len(sizes) - 1, tie)) for tie, repeats in ties.items())
-    return labelings <= math.log(_MOST_LABELINGS) or tables <= math.log(_MOST_TIE_TABLES)
+    return labelings <= math.log(_MOST_RANKS_DEALT / len(ranks)) or tables <= math.log(_MOST_TIE_TABLES)
 
 
 def _exact_tail(chances: Floats, extreme: np.ndarray) -> Tail:
@@ -102,9 +102,8 @@ def _sampled_tail(extreme: np.ndarray) -> Tail:
 def _sampled_spreads(ranks: tuple[int, ...], sizes: tuple[int, ...], n_resamples: int, seed: int) -> Floats:
     spreads, rng = np.empty(n_resamples), np.random.default_rng(seed)
     for part in np.array_split(spreads, 1 + n_resamples * len(ranks) // _DRAWS_AT_ONCE):
-        shuffled_spreads(
-            np.array(ranks, dtype=np.int64), np.array(sizes, dtype=np.int64), int(rng.integers(2**63)), part
-        )
+        with np.errstate(over="ignore"):  # The generator wraps around on purpose, which NumPy reports if not compiled.
+            shuffled_spreads(np.array(ranks, np.int64), np.array(sizes, np.int64), int(rng.integers(2**63)), part)
     return spreads
 
 

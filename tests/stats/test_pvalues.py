@@ -70,7 +70,7 @@ def test_sampled_permutations_agree_with_exact_ones(monkeypatch):
     rng = np.random.default_rng(1)
     groups, table = [rng.integers(9, size=size) + size / 2 for size in (3, 4, 5)], rng.integers(6, size=(8, 4))
     exact = stats.kruskal_wallis(*groups), stats.friedman(table)
-    for limit in ("_MOST_LABELINGS", "_MOST_TIE_TABLES", "_MOST_STATES"):
+    for limit in ("_MOST_RANKS_DEALT", "_MOST_TIE_TABLES", "_MOST_STATES"):
         monkeypatch.setattr(_omnibus, limit, 1)
     sampled = stats.kruskal_wallis(*groups, n_resamples=99_999), stats.friedman(table, n_resamples=99_999)
     for truth, estimate in zip(exact, sampled, strict=True):
