@@ -10,7 +10,7 @@ What becomes of a bound depends only on the first later point below it. So no se
 are followed depth first on a stack, and an index of the points names each one's end. Every term is a product of
 differences of inputs, none negative, so nothing cancels.
 
-An entry returns when its budget is spent, and goes on from its ``state``, at first zeros, when it is called again.
+An entry returns when its budget is spent, and goes on from its ``state`` when it is called again.
 """
 
 from typing import Any, NamedTuple
@@ -19,14 +19,15 @@ import numpy as np
 
 from moocmp._kernels.jit import kernel
 from moocmp._kernels.volume_masks import MOST_BUCKETS, Buckets, build_masks, first_below
-from moocmp._kernels.volume_order import Positions
+from moocmp._kernels.volume_order import Positions, ascending
 
-TOP, BUDGET, TARGET = range(3)  # The slots of a state: bounds on the stack, work left, and targets begun.
+TOP, BUDGET, TARGET = range(3)  # The slots of a state: bounds on the stack, work left, and targets passed.
 
 
 class Walk(NamedTuple):
     """n points in the order of the sweep, then d stand-ins that define the first bound."""
 
+    sweep: Positions  # Where each point is in the input.
     rows: np.ndarray  # All objectives but the last.
     times: np.ndarray  # The last objective, capped at the reference point's. Entry n is where the sweep ends.
     buckets: Buckets
@@ -35,9 +36,9 @@ class Walk(NamedTuple):
 
 
 @kernel
-def prepare(points: np.ndarray, order: Positions, ref_point: np.ndarray) -> Walk:
-    """Index the points, which ``order[j]`` sorts by objective j. Buckets hold equally many distinct values."""
-    n, d = len(points), len(ref_point) - 1
+def prepare(points: np.ndarray, ref_point: np.ndarray) -> Walk:
+    """Index the points. Buckets hold equally many distinct values."""
+    n, d, order = len(points), len(ref_point) - 1, ascending(points, 0, len(ref_point))
     rows, times, place = np.empty((n + d, d)), np.empty(n + 1), np.empty(n, np.uint32)
     buckets, first_buckets = np.empty((n + d, d), np.uint8), np.empty((n, d), np.uint8)
     n_buckets = min(n + 1, MOST_BUCKETS)
@@ -62,7 +63,7 @@ def prepare(points: np.ndarray, order: Positions, ref_point: np.ndarray) -> Walk
     for j in range(d):
         stack[0, j] = n + j
     stack[0, d] = 0
-    return Walk(rows, times, buckets, build_masks(first_buckets, n_buckets), stack)
+    return Walk(order[d], rows, times, buckets, build_masks(first_buckets, n_buckets), stack)
 
 
 @kernel
@@ -71,7 +72,7 @@ def follow(walk: Walk, floor: np.ndarray, state: np.ndarray) -> float:
 
     With a finite ``floor``, sum instead the volume above it that the points leave.
     """
-    rows, times, buckets, masks, stack = walk
+    _, rows, times, buckets, masks, stack = walk
     n, d, end = len(times) - 1, rows.shape[1], times[-1]
     bound, corner, corner_buckets = np.empty(d, np.uint32), np.empty((d, 1)), np.empty((d, 1), np.uint8)
     top, budget, total, leaving = state[TOP], state[BUDGET], 0.0, floor[0] > -np.inf
@@ -117,16 +118,16 @@ def follow(walk: Walk, floor: np.ndarray, state: np.ndarray) -> float:
 def _enclose(walk: Walk, floor: np.ndarray, ref_point: np.ndarray) -> float:
     """Make the first bound the corner of a box that holds all that only ``floor`` dominates, and return its end.
 
-    A point that is worse than ``floor`` in just one objective cuts the box off there.
+    Of the points that are swept by then, one that is worse than ``floor`` in just one coordinate cuts the box off
+    there, and one that covers all before it makes those needless.
     """
-    rows, times, buckets, masks, stack = walk
+    _, rows, times, buckets, masks, stack = walk
     n, d = len(times) - 1, rows.shape[1]
-
     for j in range(d):
         rows[n + j, j], buckets[n + j, j], stack[0, j] = ref_point[j], masks.shape[2] - 1, n + j
         if floor[j] >= ref_point[j]:
             return float(floor[d])
-    stack[0, d] = 0
+    stack[0, d], chained = 0, True
     for point in range(n):
         n_worse = worse = 0
         for j in range(d):
@@ -136,30 +137,44 @@ def _enclose(walk: Walk, floor: np.ndarray, ref_point: np.ndarray) -> float:
             return float(times[point])
         if (n_worse == 1) & (times[point] <= floor[d]) and rows[point, worse] < rows[n + worse, worse]:
             rows[n + worse, worse], buckets[n + worse, worse] = rows[point, worse], buckets[point, worse]
+        if chained and point > 0:
+            chained = times[point] <= floor[d]
+            for j in range(d):
+                chained &= rows[point, j] <= rows[point - 1, j]
+            stack[0, d] += chained
     return float(ref_point[d])
 
 
 @kernel
-def follow_each(
-    walk: Walk, floors: np.ndarray, chosen: np.ndarray, ref_point: np.ndarray, state: np.ndarray, out: np.ndarray
-) -> None:
-    """Add to ``out[i]`` the volume that point i alone dominates, for each ``chosen`` i, until ``TARGET`` is n.
+def follow_each(walk: Walk, points: np.ndarray, ref_point: np.ndarray, state: np.ndarray, out: np.ndarray) -> None:
+    """Add to each ``out[i]`` the volume that point i alone dominates. At the end ``TARGET`` is n.
 
-    ``floors`` are the sorted points. A point whose first coordinate in ``walk.rows`` is infinite is out of play: so
-    is the target for its turn, and it is in play afterward.
+    A point whose first coordinate in ``walk.rows`` is infinite is out of play. So is the target for its turn, and it
+    is in play afterward.
     """
-    rows = walk.rows
-    while state[TARGET] < len(floors) and state[BUDGET] > 0:
+    while state[TARGET] < len(points) and state[BUDGET] > 0:
         target = state[TARGET]
-        if chosen[target]:
-            floor = floors[target]
+        point = walk.sweep[target]
+        if point < len(out):
+            floor = points[point]
             if state[TOP] == 0:
-                rows[target, 0] = np.inf
+                walk.rows[target, 0] = np.inf
                 walk.times[-1] = _enclose(walk, floor, ref_point)
                 state[TOP] = walk.times[-1] > floor[-1]
-                state[BUDGET] -= rows.size
-            out[target] += follow(walk, floor, state)
+                state[BUDGET] -= points.size
+            out[point] += follow(walk, floor, state)
             if state[TOP]:
                 return
-            rows[target, 0] = floor[0]
+            walk.rows[target, 0] = floor[0]
         state[TARGET] += 1
+
+
+@kernel
+def exclusive_volumes(points: np.ndarray, ref_point: np.ndarray) -> np.ndarray:
+    """:func:`follow_each` without a pause, for fronts so small that handing a walk to Python takes as long."""
+    state, volumes = np.empty(3, np.int64), np.empty(len(points))
+    state[TOP], state[BUDGET], state[TARGET] = 0, 1 << 62, 0
+    for point in range(len(points)):
+        volumes[point] = 0.0
+    follow_each(prepare(points, ref_point), points, ref_point, state, volumes)
+    return volumes

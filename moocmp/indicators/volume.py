@@ -36,8 +36,9 @@ def hypervolume(front: ArrayLike, ref_point: ArrayLike, *, maximize: Maximize = 
     ``ref_point`` stands for every objective.
 
     For n points and m objectives the time is O(n log n) up to m = 3. Above that it is O(n m / 64 + m²) for each of
-    O(n^⌊m/2⌋) boxes, of which real fronts have far fewer, and the memory is O(n m²). Ctrl-C stops it within a second.
-    Where it takes too long, use :func:`hypervolume_estimate`.
+    at most O(n^⌊m/2⌋) boxes, of which real fronts have far fewer. Memory is O(n m²), plus O(n² m) bits up to 5,000
+    points. Ctrl-C stops it within a second, up to some millions of points. Where it takes too long, use
+    :func:`hypervolume_estimate`.
 
     >>> hypervolume([[1, 3], [2, 2], [3, 1]], [4, 4])
     6.0
@@ -154,7 +155,7 @@ def _by_subsets(points: Floats, ref_point: Floats) -> Job[float]:
 
 
 def _by_bounds(points: Floats, ref_point: Floats) -> Job[float]:
-    walk = volume_bounds.prepare(points, ascending(points, 0, len(ref_point)), ref_point)
+    walk = volume_bounds.prepare(points, ref_point)
     state, no_floor, volume = np.array([1, 0, 0]), np.full(len(ref_point), -np.inf), 0.0
     while True:
         state[volume_bounds.BUDGET] = SLICE

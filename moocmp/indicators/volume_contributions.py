@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from moocmp._kernels import volume_bounds, volume_plane, volume_space
-from moocmp._kernels.volume_order import ascending
-from moocmp._validation import Booleans, Floats, Maximize
+from moocmp._validation import Floats, Maximize
 from moocmp.indicators.volume import SLICE, Job, finish, front_and_reference, representable
 
 
@@ -18,7 +17,7 @@ def hypervolume_contributions(front: ArrayLike, ref_point: ArrayLike, *, maximiz
     :func:`filter_dominated` first to leave such points out.
 
     Each value is a sum of boxes, never a difference of hypervolumes, so a tiny one keeps its digits. The time is
-    O(n log n) up to 3 objectives. Above that it is O(n² m), plus a small multiple of that of :func:`hypervolume`.
+    O(n log n) up to 3 objectives. Above that it is O(n² m), plus tens of times that of :func:`hypervolume`.
 
     >>> hypervolume_contributions([[1, 3], [2, 1], [2, 1], [4, 0]], [6, 5]).tolist()
     [2.0, 0.0, 0.0, 2.0]
@@ -32,26 +31,24 @@ def hypervolume_contributions(front: ArrayLike, ref_point: ArrayLike, *, maximiz
         return representable(volume_plane.exclusive_areas(points, reference))
     if len(reference) == 3:
         return representable(volume_space.exclusive_volumes(points, reference))
+    if len(points) <= 64 and len(reference) <= 6:
+        return representable(volume_bounds.exclusive_volumes(points, reference))
     return representable(finish(exclusive_job(points, reference)))
 
 
-def exclusive_job(points: Floats, ref_point: Floats, joining: Booleans | None = None) -> Job[Floats]:
+def exclusive_job(points: Floats, ref_point: Floats, n_joining: int = 0) -> Job[Floats]:
     """The volume that each point alone dominates.
 
-    With ``joining``, only the marked points get a value. They join the others one by one, so that their values sum
-    to all that they add.
+    With ``n_joining``, only that many first points get a value. They join the others one by one, so that their values
+    sum to all that they add.
     """
-    order = ascending(points, 0, len(ref_point))
-    walk, sweep = volume_bounds.prepare(points, order, ref_point), order[-1]
-    chosen = np.ones(len(points), bool) if joining is None else joining[sweep]
-    if joining is not None:
-        walk.rows[np.flatnonzero(chosen), 0] = np.inf
-    floors, state, found = points[sweep], np.zeros(3, np.int64), np.zeros(len(points))
+    walk = volume_bounds.prepare(points, ref_point)
+    if n_joining:
+        walk.rows[np.flatnonzero(walk.sweep < n_joining), 0] = np.inf
+    state, volumes = np.zeros(3, np.int64), np.zeros(n_joining or len(points))
     while True:
         state[volume_bounds.BUDGET] = SLICE
-        volume_bounds.follow_each(walk, floors, chosen, ref_point, state, found)
+        volume_bounds.follow_each(walk, points, ref_point, state, volumes)
         if state[volume_bounds.TARGET] == len(points):
-            volumes = np.empty(len(points))
-            volumes[sweep] = found
             return volumes
         yield

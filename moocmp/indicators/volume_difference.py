@@ -152,7 +152,6 @@ def _united(a: Floats, b: Floats, ref_point: Floats) -> Job[float]:
 
 
 def _measured(a: Floats, b: Floats, ref_point: Floats) -> Job[float]:
-    """I_H- as a sum of boxes."""
+    """I_H- as a sum of boxes, where b does not cover a."""
     a = a[~covered_mask(b, a)]
-    joining = np.arange(len(a) + len(b)) < len(a)
-    return float((yield from exclusive_job(np.concatenate([a, b]), ref_point, joining)).sum())
+    return float((yield from exclusive_job(np.concatenate([a, b]), ref_point, len(a))).sum())

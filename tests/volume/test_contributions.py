@@ -51,7 +51,7 @@ def test_tiny_contributions_keep_their_digits(m, scale):
 
 
 def test_pauses_change_nothing(monkeypatch):
-    front = naive.sphere(np.random.default_rng(0), 40, 5)
+    front = naive.sphere(np.random.default_rng(0), 70, 4)
     expected = moocmp.hypervolume_contributions(front, 1.1)
     monkeypatch.setattr(volume_contributions, "SLICE", 100)
     np.testing.assert_allclose(moocmp.hypervolume_contributions(front, 1.1), expected, rtol=1e-13)
@@ -62,3 +62,11 @@ def test_directions_and_read_only_input():
     front.flags.writeable = False
     assert moocmp.hypervolume_contributions(front, [5, -6, 1], maximize=[False, True, False]).tolist() == [6, 4]
     assert moocmp.hypervolume_contributions([], [1, 1]).shape == (0,)
+
+
+@pytest.mark.parametrize("m", [4, 6])
+def test_a_curve_with_ties_and_a_stray_point(m):
+    steps = np.array([0, 1, 1, 2, 3, 4, 5, 6, 7])[:, None]
+    curve = np.hstack([np.tile(8 - steps, m - 1), steps // 2])
+    for front in (curve, np.vstack([curve, [3, 9] + [0] * (m - 3) + [2]])):
+        assert moocmp.hypervolume_contributions(front, 10).tolist() == naive.contributions(front, [10] * m)
