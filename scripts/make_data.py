@@ -35,16 +35,20 @@ PROBLEMS = {
     "ZDT1": get_problem("zdt1", n_var=10),
     "ZDT2": get_problem("zdt2", n_var=10),
     "ZDT3": get_problem("zdt3", n_var=10),
+    "ZDT6": get_problem("zdt6", n_var=5),
+    "BNH": get_problem("bnh"),
+    "SRN": get_problem("srn"),
     "TNK": get_problem("tnk"),
     "OSY": get_problem("osy"),
     "DTLZ2": get_problem("dtlz2", n_var=7, n_obj=3),
+    "DTLZ7": get_problem("dtlz7", n_var=7, n_obj=3),
 }
 
 
 def reference_fronts():
     """The fronts that have a formula."""
     directions = get_reference_directions("das-dennis", 3, n_partitions=30)
-    fronts = {name: PROBLEMS[name].pareto_front(500, use_cache=False) for name in ("ZDT1", "ZDT2", "ZDT3")}
+    fronts = {name: PROBLEMS[name].pareto_front(500, use_cache=False) for name in ("ZDT1", "ZDT2", "ZDT3", "ZDT6")}
     return fronts | {"DTLZ2": directions / np.linalg.norm(directions, axis=1, keepdims=True)}
 
 

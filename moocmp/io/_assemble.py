@@ -29,8 +29,8 @@ def assemble(records: list[Record], reading: Reading, *, sort: bool = True) -> S
     for problem, found in problems.items():
         try:
             if problem not in reading.failures:
-                names = _align(found, reading.objectives_of(problem))
-                flags, known = _directions(found, names, for_problem(reading.maximize, problem))
+                names = _align(found, titles := reading.objectives_of(problem))
+                flags, known = _directions(found, names, for_problem(reading.maximize, problem), titles or ())
                 matched |= {(problem, name) for name in known} | {(None, name) for name in known}
                 study[problem] = _group(found, names, flags, problem, sort)
         except InputError as error:
@@ -111,15 +111,18 @@ def _named(maximize: Any) -> list[str] | None:
     return list(names) if isinstance(names, list | tuple | set) and all(isinstance(n, str) for n in names) else None
 
 
-def _directions(records: list[Record], names: tuple[str, ...], maximize: Any) -> tuple[tuple[bool, ...], list[str]]:
-    """The directions, and which of the names in ``maximize`` were found. Names add to what the files mark."""
+def _directions(
+    records: list[Record], names: tuple[str, ...], maximize: Any, titles: tuple[str, ...]
+) -> tuple[tuple[bool, ...], list[str]]:
+    """The directions, and which of the names in ``maximize`` were found. Names add to the marks in titles."""
     wanted = _named(maximize)
     if maximize is not None and wanted is None:
         return as_directions(maximize, len(names)), []
     found = dict(zip(wanted or [], find_names(wanted or [], names), strict=True))
     if found.get("all", 0) is None:
         return (True,) * len(names), ["all"]
-    forced = set(found.values())
+    marked = [column.name for column in map(column_of, titles) if column.maximize]
+    forced = {*found.values(), *find_names(marked, names)}
     stated = {flags: record for record in records if (flags := record.maximize) is not None}
     stated = {tuple(flag or k in forced for k, flag in enumerate(flags)): record for flags, record in stated.items()}
     for (flags, record), (others, other) in pairwise(stated.items()):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from moocmp.errors import InputError
+from moocmp.io._columns import key
 from moocmp.io._record import DIGITS, File, Reading, Record
 
 Item = TypeVar("Item")
@@ -20,11 +21,11 @@ _BENCHMARK = re.compile(
 )
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+def grouped(items: Iterable[Item], key_of: Callable[[Item], Key]) -> dict[Key, list[Item]]:
     """The items by key, in order of appearance."""
     groups: dict[Key, list[Item]] = {}
     for item in items:
-        groups.setdefault(key(item), []).append(item)
+        groups.setdefault(key_of(item), []).append(item)
     return groups
 
 
@@ -76,6 +77,31 @@ def _apply_keys(records: Content) -> None:
     if len({record.keys for record in records}) > 1:
         for record in records:
             record.problem, record.algorithm = (None, *record.keys)[-2:]
+
+
+def without_lone_files(contents: list[Content], reading: Reading) -> list[Content]:
+    """Pass over a single unlabelled front beside folders of runs: it is a reference set or a summary, and no run."""
+    folders = grouped(contents, lambda records: records[0].file.folder)
+    above = {str(parent) for folder in folders for parent in Path(folder).parents}
+    lone = set()
+    for folder in above & folders.keys():
+        (record, *more), *others = folders[folder]
+        if not (more or others or record.algorithm or record.origin or record.file.algorithm or record.file.depth < 0):
+            lone.add(record.file)
+            reading.skipped.append((record.file.name, "a lone front beside folders of runs"))
+    return [records for records in contents if records[0].file not in lone] if lone else contents
+
+
+def problem_by_place(file: File, records: list[Record]) -> str | None:
+    """The problem of a file that could not be read, if the others are named or placed after theirs."""
+    for level in range(3):
+        name, *names = (Path(one.folder, one.stem).parts[-1 - level :][0] for one in (file, *(r.file for r in records)))
+        problems = {key(record.problem or ""): record.problem for record in records}
+        if records and all(
+            key(place) == key(record.problem or "") for place, record in zip(names, records, strict=True)
+        ):
+            return problems.get(key(name), name)
+    return None
 
 
 def label_algorithms(contents: list[Content]) -> None:
@@ -164,7 +190,7 @@ def _check_series(files: list[File]) -> None:
     head, found, tail = name.partition("{run}")
     joint = head[len(head.rstrip("-_. ")) :]
     rest = f"{joint}{{run}}{tail}" if found else name[1:]
-    readings = [f"{{algorithm}}{rest}", f"{{algorithm}}/{{problem}}{rest}"]
+    readings = [f"{{algorithm}}{rest}", f"{{algorithm}}/{{problem}}{rest}", f"{{algorithm}}/{name}"]
     if joint and joint in head[: -len(joint)]:
         readings.insert(0, f"{{algorithm}}{joint}{{problem}}{rest}")
     raise ask(f"{first.name} and {other.name} differ in more than a run's number", *readings)

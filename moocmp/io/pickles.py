@@ -1,5 +1,7 @@
 """Pickled pymoo results, algorithms and arrays, alone or in lists and dicts."""
 
+import functools
+import operator
 import pickle
 import re
 import zlib
@@ -16,6 +18,7 @@ from moocmp.io._record import MOST_RUNS, File, NoRuns, Origin, Reading, Record, 
 from moocmp.io._unpickle import StandIn, state_of, unpickle
 from moocmp.runs import History
 
+Keys = tuple[str | int, ...]
 FAULTS = (pickle.UnpicklingError, ArithmeticError, AttributeError, EOFError, LookupError, RecursionError, TypeError)
 _RUN_KEY = re.compile(r"(?:(?:arr|run|seed|rep|res|result|front|F)[ _\-=]?)?([0-9]+)", re.IGNORECASE)
 _NOT_FRONTS = {"X", "G", "H", "CV", "pf", "ref_dirs"}
@@ -64,34 +67,48 @@ def records_in(content: Any, file: File, reading: Reading) -> list[Record]:
     return records
 
 
-def _leaves(item: Any, keys: tuple[str | int, ...]) -> Iterator[tuple[tuple[str | int, ...], Any]]:
+def _leaves(item: Any, keys: Keys) -> Iterator[tuple[Keys, Any]]:
     """Each thing that may be a run, with the keys (as text) and list positions that lead to it."""
     if item is None or is_result(item) or _is_population(item):
         yield keys, item
     elif isinstance(item, np.ndarray):
         if item.ndim == 3:
             yield from (((*keys, index), front) for index, front in enumerate(item))
-        elif item.ndim == 2 or (item.ndim == 1 and not (keys and len(item))):
+        elif item.ndim == 2 or (item.ndim == 1 and (keys[-1:] in ((), ("F",)) or not len(item))):
             yield keys, item
     elif isinstance(item, dict):
-        if "F" in item and not any(map(is_result, item.values())):
-            for path, front in _leaves(item["F"], ()):  # Several fronts have as many sets of violations.
-                constraints = {name: item[name] for name in ("CV", "G", "H") if item.get(name) is not None}
-                if path and constraints and not (len(path) == 1 and isinstance(path[0], int)):
-                    raise ValueError("constraints do not match the fronts")
-                own = {name: values[path[0]] if path else values for name, values in constraints.items()}
-                yield (*keys, *path), {"F": front, **own}
-            return
-        for key, value in item.items():
-            parts = [part for part in (key if isinstance(key, tuple) else [key]) if part not in _NOT_FRONTS]
-            if parts:
-                yield from _leaves(value, (*keys, *map(_key_text, parts)))
+        yield from _dict_leaves(item, keys)
     elif isinstance(item, list):
-        if (item and all(map(_is_point, item))) or (not item and keys and isinstance(keys[-1], int)):
+        if (item and all(map(_is_point, item))) or (
+            not item and keys and (isinstance(keys[-1], int) or keys[-1] == "F")
+        ):
             yield keys, item
         else:
             for index, value in enumerate(item):
                 yield from _leaves(value, (*keys, index))
+
+
+def _dict_leaves(item: dict[Any, Any], keys: Keys) -> Iterator[tuple[Keys, Any]]:
+    """``F`` is a run, or several, whose constraints lie beside it, unless it is one of several algorithms' names."""
+    found = {
+        key: list(islice(_leaves(value, (*keys, *map(_key_text, key if type(key) is tuple else [key]))), MOST_RUNS + 1))
+        for key, value in item.items()
+    }
+    runs = {key: leaves for key, leaves in found.items() if leaves and not _is_side_array(key, item[key], "F" in item)}
+    own = [(path[len(keys) + 1 :], front) for path, front in found.get("F", [])]
+    has_results = any(is_result(leaf) for leaves in runs.values() for _, leaf in leaves[:1])
+    if not own or has_results or (own[0][0] and len(runs) > 1):
+        yield from (leaf for leaves in runs.values() for leaf in leaves)
+        return
+    constraints = {name: item[name] for name in ("CV", "G", "H") if item.get(name) is not None}
+    for path, front in own:
+        arrays = {name: functools.reduce(operator.getitem, path, values) for name, values in constraints.items()}
+        yield (*keys, *path), {"F": front, **arrays}
+
+
+def _is_side_array(key: Any, value: Any, beside_objectives: bool) -> bool:
+    """Whether this is pymoo's name for variables, constraints or a reference front."""
+    return key in _NOT_FRONTS and (beside_objectives or value is None or isinstance(value, np.ndarray))
 
 
 def _key_text(key: Any) -> str:

@@ -14,6 +14,8 @@ from moocmp.io.formats import read_file
 from moocmp.io.references import match_files, read_reference, runs_of
 from moocmp.study import UNNAMED_PROBLEM, Study
 
+_MOST_FAULTS = 100
+
 
 @one_line_errors()
 def read(
@@ -57,15 +59,20 @@ def read(
         raise InputError("read needs the path of a file or a folder")
     reading = Reading(objectives, maximize, source, decimal, keep_going)
     files, references = find_files(paths, None if pattern is None else Pattern(pattern), reading)
-    contents = _read_files(files, reading)
-    if not contents and not reading.failures:
+    contents, faults = _read_files(files, reading)
+    records = label(_labels.without_lone_files(contents, reading), reading, pattern is not None)
+    for file, error in faults:
+        reading.fail(_labels.problem_by_place(file, records), error)
+    if not records and not reading.failures:
         passed = "".join(f"; passed over {name} ({reason})" for name, reason in reading.skipped[:2])
         raise InputError(f"no runs were found in {listed(paths, 3)}{passed}")
-    study = assemble(label(contents, reading, pattern is not None), reading)
+    study = assemble(records, reading)
     return _with_references(study, references, reading) if references else study
 
 
-def _read_files(files: list[File], reading: Reading) -> list[list[Record]]:
+def _read_files(files: list[File], reading: Reading) -> tuple[list[list[Record]], list[tuple[File, InputError]]]:
+    """Each file's runs and, to keep going, the faults whose problem is not known yet."""
+    faults: list[tuple[File, InputError]] = []
     contents, strays = [], []
     for file in files:
         try:
@@ -77,13 +84,16 @@ def _read_files(files: list[File], reading: Reading) -> list[list[Record]]:
             else:
                 strays.append((file, error))
         except InputError as error:
-            reading.fail(file.problem, error)
+            if reading.keep_going and file.problem is None and len(faults) < _MOST_FAULTS:
+                faults.append((file, error))
+            else:
+                reading.fail(file.problem, error)
     forms = {(runs[0].file.folder, _labels.template_of(runs[0].file)) for runs in contents} if strays else set()
     for file, stray in strays:
         if "{run}" in (form := _labels.template_of(file)) and (file.folder, form) in forms:  # One of a series.
             raise InputError(str(stray))
         reading.skipped.append((file.name, stray.reason))
-    return contents
+    return contents, faults
 
 
 def label(contents: list[list[Record]], reading: Reading, patterned: bool) -> list[Record]:

@@ -8,6 +8,7 @@ import numpy as np
 from moocmp._text import file_stems, listed
 from moocmp._validation import Floats, as_front
 from moocmp.errors import InputError
+from moocmp.io._assemble import default_names
 from moocmp.io._columns import key, order_of
 from moocmp.io._record import File, Reading
 from moocmp.io.formats import read_file
@@ -33,7 +34,7 @@ def read_reference(file: File, runs: Runs, decimal: str | None = None) -> Floats
         raise InputError(f"{file.name} holds several problems; a reference set needs a file for each")
     fronts = []
     for record in records:
-        order = order_of(runs.objectives, record.objectives or ())
+        order = order_of(runs.objectives, record.objectives or default_names(record.points.shape[1]))
         if len(record.points):
             fronts.append(as_front(record.points[:, order] if order else record.points, file.name, runs.n_objectives))
     if not fronts:

@@ -22,6 +22,7 @@ def labels(study):
     ("names", "text", "expected"),
     [
         ("A/r10.txt A/r2.txt B/s_1.txt", ONE, {"problem": {"A": "2 10", "B": "1"}}),
+        ("A/r1 B/r1 zdt1.pf", ONE, {"problem": {"A": "1", "B": "1"}}),
         ("A/out.1 A/out.11", ONE, {"problem": {"A": "1 11"}}),
         ("alg1.dat alg2.dat", TWO, {"problem": {"alg1": "1 2", "alg2": "1 2"}}),
         ("A/all.dat B/all.dat", TWO, {"problem": {"A": "1 2", "B": "1 2"}}),
@@ -88,6 +89,29 @@ def test_refusals(put, tmp_path, files, pattern, message):
         moocmp.read(tmp_path, pattern=pattern)
 
 
+@pytest.mark.parametrize("layout", ["{}.csv", "{}/A/1.csv"])
+def test_a_corrupt_file_costs_only_the_problem_of_its_place(put, tmp_path, layout):
+    put(layout.format("P"), "algorithm,problem,f1\nA,P,1\n")
+    put(layout.format("Q"), b"\x1f\x8b\x08")
+    study = moocmp.read(tmp_path, keep_going=True)
+    assert (study.problems, list(study.failures)) == (["P"], ["Q"])
+    put("other.csv", "algorithm,problem,f1\nA,R,1\n")
+    with pytest.raises(InputError, match="truncated or corrupt"):
+        moocmp.read(tmp_path, keep_going=True)
+
+
+def test_reference_sets_follow_the_choice_of_objectives(put, tmp_path):
+    put("a.csv", "algorithm,problem,f1,f2,f3\nA,P,1,2,3\n")
+    put("reference-fronts/P.csv", "4,5,6\n")
+    options = {"objectives": ["f3 (max)", "f1"]}
+    for study in (moocmp.read(tmp_path, **options), as_study(moocmp.read(tmp_path), **options)):
+        assert (fronts(study), study.ref_sets["P"].tolist(), only(study).maximize) == (
+            [[[3, 1]]],
+            [[6, 4]],
+            (True, False),
+        )
+
+
 def test_info_tells_what_is_missing_and_passed_over(put, tmp_path, command):
     for name in ("A/r1", "A/r2", "A/r3", "B/r1", "B/r3"):
         put(name, ONE)
@@ -134,7 +158,7 @@ def test_changing_directions_looks_at_infinite_points_again():
 
 def test_the_example_study():
     study = moocmp.read(Path(__file__).parents[2] / "data" / "study")
-    assert (len(study.algorithms), len(study), study.gaps(), study.skipped) == (4, 6, [], ())
+    assert (len(study.algorithms), len(study), study.gaps(), study.skipped) == (4, 10, [], ())
     assert len(study["DTLZ2"]["SPEA2"].at(720)) == 20
     f1, f2 = study.ref_sets["ZDT1"].T
     np.testing.assert_allclose(f2, 1 - np.sqrt(f1), atol=1e-9)

@@ -123,6 +123,13 @@ def test_dicts_of_results(put, grid):
         as_study(nested)
 
 
+def test_algorithms_may_be_called_f_or_x(put):
+    content = {name: [np.ones((1, 2))] for name in "EF"}
+    assert moocmp.read(put("a.pkl", pickle.dumps(content))).algorithms == ["E", "F"]
+    content = {name: [np.ones((1, 2))] for name in "XY"}
+    assert moocmp.read(put("a.pkl", pickle.dumps(content))).algorithms == ["X", "Y"]
+
+
 def test_instances_of_one_class_are_not_pooled(put, tmp_path, grid):
     for seed in (1, 2):
         result = copy.deepcopy(grid["sms", "zdt1", seed])

@@ -99,6 +99,19 @@ def test_platemo_reproduces_its_hypervolume(shared, put, name):
         moocmp.read(put(name, path.read_bytes()[:3000]))
 
 
+def test_platemo_reproduces_its_hypervolume_on_negative_objectives(shared):
+    """PlatEMO scales from the run's own minimum to 1.1 times the way to the maximum of a front found on a grid."""
+    path = shared / "formats" / "platemo" / "MOEAD_VNT2_M3_D2_1.mat"
+    x, y = (axis.ravel() for axis in np.meshgrid(*[np.linspace(-4, 4, 100)] * 2))
+    f1 = (x - 2) ** 2 / 2 + (y + 1) ** 2 / 13 + 3
+    f2 = (x + y - 3) ** 2 / 36 + (y - x + 2) ** 2 / 8 - 17
+    f3 = (x + 2 * y - 1) ** 2 / 175 + (2 * y - x) ** 2 / 17 - 13
+    front = only(moocmp.read(path))[0]
+    low, high = np.minimum(front.min(axis=0), 0), moocmp.filter_dominated(np.column_stack([f1, f2, f3])).max(axis=0)
+    stored = matio.load_from_mat(path)["metric"]["HV"][0, 0].item()
+    assert moocmp.hypervolume((front - low) / (1.1 * (high - low)), 1) == pytest.approx(stored, rel=1e-11)
+
+
 def test_platemo_sizes_are_different_problems(shared, tmp_path):
     (folder := tmp_path / "MOEAD_DE").mkdir()
     for name in ("MOEAD_DE_ZDT1_M2_D30_1.mat", "MOEAD_DE_ZDT1_M2_D10_1.mat", "Setting.mat"):
