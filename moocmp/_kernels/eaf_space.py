@@ -13,13 +13,17 @@ from moocmp._kernels.jit import kernel
 
 
 @kernel(role="inline")
-def _sort_heights(best: Array, heights: Array, before: Array, floor: int) -> np.uint64:
-    """Put the runs' heights in order from ``heights[1]`` on, clear ``before``, and return the highest level."""
+def _sort_heights(best: Array, heights: Array, before: Array, floor: int) -> tuple[np.uint64, np.uint64]:
+    """Put the runs' heights in order from ``heights[1]`` on, and clear ``before``.
+
+    Returns the highest level on the floor, and the highest of all.
+    """
     level, unsorted = ONE, np.uint64(0)
     for run in range(len(best) - 2):
         heights[level], before[unsorted] = floor, best[run]
         level += np.uint64(best[run] == floor)
         unsorted += np.uint64((best[run] > floor) & (best[run] < NEVER))
+    grounded = level - ONE
     for waiting in range(unsorted):
         y, place = before[waiting], level
         while heights[place - ONE] > y:
@@ -30,7 +34,7 @@ def _sort_heights(best: Array, heights: Array, before: Array, floor: int) -> np.
     for slot in range(len(heights)):
         heights[slot] = heights[slot] if slot < level else NEVER
         before[slot] = NEVER
-    return level - ONE
+    return grounded, level - ONE
 
 
 @kernel(role="inner")
@@ -43,7 +47,7 @@ def _sweep_window(space: Space, new: np.int64, ceiling: int, wanted: Array, log:
     points, active, state = space.points, space.active, space.state
     best, heights, before = state[0], state[1], state[2]
     x, floor, z, own = points[new, 0], points[new, 1], points[new, 2], points[new, 3]
-    lowest, highest = ONE, _sort_heights(best, heights, before, floor)
+    lowest, highest = _sort_heights(best, heights, before, floor)
     word = new >> 6
     bits, row = active[word] & (-1 << (new & 63)), np.uint64(written)
     while True:
@@ -129,14 +133,14 @@ def sweep_space(
     the log's length. Where points share a z, a corner may be dominated by a later one at that z.
     """
     points, entering, stairs, bottoms, tops, _, _ = space
-    written = np.int64(0)
+    written, span = np.int64(0), np.int64(1)
+    for other in range(len(tops)):
+        while 2 * span < np.int64(tops[other] - bottoms[other]):
+            span *= 2
     for index in range(start, stop):
         new = np.int64(entering[index])
-        run, span = points[new, 3], np.int64(1)
-        for other in range(len(tops)):
-            while 2 * span < np.int64(tops[other] - bottoms[other]):
-                span *= 2
-        step = np.int64(last_step(points, stairs, bottoms[run], tops[run], span, points[new, 0]))
+        run = points[new, 3]
+        step = np.int64(last_step(stairs, bottoms[run], tops[run], span, new))
         ceiling = points[stairs[step], 1]
         if ceiling <= points[new, 1]:
             continue
@@ -151,6 +155,7 @@ def sweep_space(
             counts[log[np.uint64(written), 3]] += 1
             written += 1
         add_step(space, new, step)
+        span <<= 2 * span < np.int64(tops[run] - bottoms[run])
     return stop, written
 
 

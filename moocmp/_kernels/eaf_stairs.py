@@ -16,7 +16,7 @@ ONE = np.uint64(1)
 
 
 class Space(NamedTuple):
-    """The points in order of x, and the state of the sweep in z."""
+    """The points in order of x and then y, and the state of the sweep in z."""
 
     points: Array  # A row is x, y, z and the run. Row 0 and the last row are at infinity.
     entering: Array  # The rows in order of z.
@@ -44,23 +44,23 @@ def new_space(ranks: Array, offsets: Array) -> Space:
 
 
 @kernel(role="inline")
-def last_step(points: Array, stairs: Array, low: np.uint64, top: np.uint64, span: np.int64, x: int) -> np.uint64:
-    """The last step of a staircase at or left of x. No branch depends on the data; no staircase exceeds 2 span."""
+def last_step(stairs: Array, low: np.uint64, top: np.uint64, span: np.int64, new: np.int64) -> np.uint64:
+    """The last step of a staircase before a new row. No branch depends on the data; no staircase exceeds 2 span."""
     while span:
         probe = min(low + np.uint64(span), top - ONE)
-        low += (probe - low) * np.uint64(points[stairs[probe], 0] <= x)
+        low += (probe - low) * np.uint64(stairs[probe] < new)
         span >>= 1
     return low
 
 
 @kernel(role="inline")
 def enter_window(space: Space, new: np.int64, ceiling: int, span: np.int64) -> None:
-    """Find each run's height at the new point's x. Those below the point count as its own, and high ones as none."""
+    """Find each run's height before the new row. Those below the point count as its own, and high ones as none."""
     points, _, stairs, bottoms, tops, _, state = space
-    x, floor = points[new, 0], points[new, 1]
+    floor = points[new, 1]
     for run in range(len(tops)):
-        y = points[stairs[last_step(points, stairs, bottoms[run], tops[run], span, x)], 1]
-        state[0, run] = max(y, floor) if y < ceiling else NEVER
+        y = points[stairs[last_step(stairs, bottoms[run], tops[run], span, new)], 1]
+        state[0, run] = max(y, floor) | np.uint32(-np.int32(y >= ceiling))
     state[0, points[new, 3]] = floor
 
 
@@ -75,11 +75,11 @@ def next_active(active: Array, word: np.int64, bits: int) -> tuple[np.uint64, np
 
 @kernel(role="inline")
 def add_step(space: Space, new: np.int64, step: np.int64) -> None:
-    """Put a point on its run's staircase after or on ``step``, in place of those it covers. The shorter side moves."""
+    """Put a point on its run's staircase after ``step``, in place of those it covers. The shorter side moves."""
     points, _, stairs, bottoms, tops, active, _ = space
     run = points[new, 3]
     bottom, top = np.int64(bottoms[run]), np.int64(tops[run])
-    end = step = step + (points[stairs[step], 0] < points[new, 0])
+    end = step = step + 1
     while end < top and points[stairs[end], 1] >= points[new, 1]:
         active[stairs[end] >> 6] ^= 1 << (stairs[end] & 63)
         end += 1
