@@ -19,11 +19,11 @@ def _index_goals(goals: Array, rows: Array, table: Array, base: int) -> None:
         rows[rank] = 1
     distinct = 0
     for rank in range(len(rows)):
-        rows[rank], distinct = distinct, distinct + rows[rank]
+        rows[rank], distinct = distinct, distinct + int(rows[rank])
     for word in range(base * WORDS, (base + distinct + 1) * WORDS):
         table[np.uint64(word)] = 0
     for goal in range(len(goals)):
-        table[(base + rows[goals[goal]]) * WORDS + (goal >> 6)] |= np.uint64(1) << np.uint64(goal & 63)
+        table[(base + int(rows[goals[goal]])) * WORDS + (goal >> 6)] |= np.uint64(1) << np.uint64(goal & 63)
     above = load(table, base + distinct)
     for row in range(base + distinct - 1, base - 1, -1):
         above = either(above, load(table, row))
@@ -59,7 +59,7 @@ def mark_attained(
                 place = np.uint64(point)
                 attained = load(table, rows[0, points[0, place]])
                 for objective in range(1, width):
-                    row = objective * (BLOCK + 1) + rows[objective, points[objective, place]]
+                    row = objective * (BLOCK + 1) + int(rows[objective, points[objective, place]])
                     attained = both(attained, load(table, row))
                 union = either(union, attained)
             store(table, found, union)

@@ -49,7 +49,7 @@ def _sweep_window(space: Space, new: np.int64, ceiling: int, wanted: Array, log:
     x, floor, z, own = points[new, 0], points[new, 1], points[new, 2], points[new, 3]
     lowest, highest = _sort_heights(best, heights, before, floor)
     word = new >> 6
-    bits, row = active[word] & (-1 << (new & 63)), np.uint64(written)
+    bits, row = active[word] & np.uint64(-1 << (new & 63)), np.uint64(written)
     while True:
         point, word, bits = next_active(active, word, bits)
         if points[point, 0] > x:
@@ -92,13 +92,13 @@ def _sweep_level(space: Space, new: np.int64, ceiling: int, level: int, log: Arr
     """As :func:`_sweep_window`, for one level. It keeps only that level's height, and the number of runs below."""
     points, active, best = space.points, space.active, space.state[0]
     x, floor, z, own = points[new, 0], points[new, 1], points[new, 2], points[new, 3]
-    height, low = ceiling + 0, floor + 0
+    height, low = int(ceiling) + 0, int(floor) + 0
     if _count_below(best, ceiling) >= level:
         while low + 1 < height:
             middle = (low + height) >> 1
             low, height = (middle, height) if _count_below(best, middle) < level else (low, middle)
     below, word = _count_below(best, height), new >> 6
-    bits = active[word] & (-1 << (new & 63))
+    bits = active[word] & np.uint64(-1 << (new & 63))
     while ceiling > floor and height > floor:
         point, word, bits = next_active(active, word, bits)
         if points[point, 0] > x:

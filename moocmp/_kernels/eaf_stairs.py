@@ -37,8 +37,8 @@ def new_space(ranks: Array, offsets: Array) -> Space:
     points[1:-1, 3] = np.repeat(np.arange(n_runs), offsets[1:] - offsets[:-1])[order]
     entering = np.sort(points[1:-1, 2].astype(np.int64) << 32 | np.arange(1, n_points + 1)).astype(np.uint32)
     bottoms = (offsets[:-1] + offsets[1:] + np.arange(n_runs)).astype(np.uint64)  # Room to grow on both sides.
-    active = np.zeros((n_points + 1) // 64 + 1, np.int64)
-    active.view(np.uint64)[-1] = 1 << (n_points + 1) % 64
+    active = np.zeros((n_points + 1) // 64 + 1, np.uint64)
+    active[-1] = 1 << (n_points + 1) % 64
     stairs, state = np.zeros(2 * n_points + n_runs, np.uint32), np.zeros((3, n_runs + 2), np.uint32)
     return Space(points, entering, stairs, bottoms, bottoms + ONE, active, state)
 
@@ -65,12 +65,12 @@ def enter_window(space: Space, new: np.int64, ceiling: int, span: np.int64) -> N
 
 
 @kernel(role="inline")
-def next_active(active: Array, word: np.int64, bits: int) -> tuple[np.uint64, np.int64, int]:
+def next_active(active: Array, word: np.int64, bits: np.uint64) -> tuple[np.uint64, np.int64, np.uint64]:
     """The next active row, given a word of ``active`` and the bits of it that are left. Returns these too."""
-    while bits == 0:
+    while not bits:
         word += 1
         bits = active[np.uint64(word)]
-    return np.uint64(64 * word + trailing_zeros(bits)), word, bits & (bits - 1)
+    return np.uint64(64 * word + trailing_zeros(bits)), word, bits & (bits - ONE)
 
 
 @kernel(role="inline")
@@ -81,9 +81,9 @@ def add_step(space: Space, new: np.int64, step: np.int64) -> None:
     bottom, top = np.int64(bottoms[run]), np.int64(tops[run])
     end = step = step + 1
     while end < top and points[stairs[end], 1] >= points[new, 1]:
-        active[stairs[end] >> 6] ^= 1 << (stairs[end] & 63)
+        active[stairs[end] >> 6] ^= ONE << np.uint64(stairs[end] & 63)
         end += 1
-    active[new >> 6] |= 1 << (new & 63)
+    active[new >> 6] |= ONE << np.uint64(new & 63)
     growth = step + 1 - end
     if growth > 0 and step - bottom < top - end:
         for place in range(bottom, step):

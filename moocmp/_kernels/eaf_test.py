@@ -24,17 +24,17 @@ def _write_steps(sets: Array, start: np.int64, size: int, steps: Array) -> tuple
         left = entered
         for word in range(sets.shape[1]):
             now, before = sets[row, word], sets[row - 1, word] if row > start else 0
-            bits = now & ~before
+            bits = np.uint64(now & ~before)
             while bits:
                 steps[np.uint64(entered), 0] = 64 * word + trailing_zeros(bits) + 1
                 steps[np.uint64(entered), 2] = 0
                 entered += 1
-                bits &= bits - 1
-            bits = before & ~now
+                bits &= bits - np.uint64(1)
+            bits = np.uint64(before & ~now)
             while bits:
                 steps[np.uint64(left), 1] = 64 * word + trailing_zeros(bits) + 1
                 left += 1
-                bits &= bits - 1
+                bits &= bits - np.uint64(1)
         steps[np.uint64(entered - 1), 2] = 1
         row += 1
     for step in range(size):
@@ -66,7 +66,7 @@ def walk_route(sets: Array, size: int, steps: Array, labels: Array, blocks: int,
 def raise_scores(most: Array, fewest: Array, up: int, down: int, n_runs: int, offset: int, maxima: Array) -> None:
     """Raise each maximum to ``up`` times the highest score and ``down`` times the lowest."""
     for lane in range(len(maxima)):
-        high = np.int32(up * n_runs * most[lane] - up * offset)
-        low = np.int32(down * n_runs * fewest[lane] - down * offset)
+        high = np.int32(up * n_runs * np.int64(most[lane]) - up * offset)
+        low = np.int32(down * n_runs * np.int64(fewest[lane]) - down * offset)
         high = high if high > low else low
         maxima[lane] = high if high > maxima[lane] else maxima[lane]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import ndarray as Array
 
-from moocmp._kernels.bits import leading_zeros, popcount
+from moocmp._kernels.bits import popcount
 from moocmp._kernels.jit import kernel
 
 _GOLDEN = 0x9E3779B97F4A7C15 - 2**64
@@ -44,7 +44,7 @@ def find_nested(masks: Array, sizes: Array, pilots: Array, latest: Array, nested
 def sort_sets(masks: Array, sizes: Array, nested: Array, starts: Array, sets: Array) -> None:
     """Sort by the key ``2 * size + nested``, stably. ``starts`` comes as zeros, and leaves with each key's start."""
     for goal in range(len(sizes)):
-        starts[2 * sizes[goal] + nested[goal] + 2] += 1
+        starts[2 * np.int64(sizes[goal]) + nested[goal] + 2] += 1
     for later in range(1, len(starts)):
         starts[later] += starts[later - 1]
     for goal in range(len(sizes)):
@@ -69,13 +69,13 @@ def _distance(sets: Array, first: int, second: int | np.int64) -> int:
 @kernel(role="inline")
 def _drop_repeats(sets: Array, slots: Array) -> np.int64:
     """Move the first copy of each set to the front. ``slots`` is a hash table of zeros, a power of two long."""
-    kept, shift = np.int64(0), np.uint64(leading_zeros(len(slots) - 1))
+    kept = np.int64(0)
     for row in range(len(sets)):
         key = 0
         for word in range(sets.shape[1]):
             sets[kept, word] = sets[row, word]
-            key = (key ^ (key >> 32) ^ sets[row, word]) * _GOLDEN
-        slot = np.int64(np.uint64((key ^ (key >> 32)) * _GOLDEN) >> shift)
+            key = (key ^ (key >> 32) ^ int(sets[row, word])) * _GOLDEN
+        slot = (key ^ (key >> 32)) * _GOLDEN >> 32 & (len(slots) - 1)
         while slots[slot] and _distance(sets, slots[slot] - 1, kept):
             slot = (slot + 1) & (len(slots) - 1)
         if slots[slot] == 0:
