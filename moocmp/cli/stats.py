@@ -131,13 +131,12 @@ def _directions(scores: "ScoreTable", asked: tuple[str, ...], maximize: bool | N
 
 
 def _save_figures(results: "list[ScoreComparison]", path: Path) -> None:
-    from matplotlib.figure import Figure
-
     from moocmp import plot
     from moocmp._text import file_stems
+    from moocmp.plot._style import bare_figure
 
     stems = file_stems(result.indicator for result in results)
     for result in results:
         target = path if len(results) == 1 else path.parent / f"{path.stem}-{stems[result.indicator]}{path.suffix}"
-        plot.save(plot.critical_difference(result, ax=Figure()), target)
+        plot.save(plot.critical_difference(result, ax=bare_figure(None)), target)
         say([f"Wrote {target}."], err=True)

@@ -44,7 +44,7 @@ def saved(tmp_path):
         LONG.rename(columns={"HV": "IndicatorValue"}).assign(IndicatorName="hypervolume", ExecutionId=0),
         WIDE.assign(metric="HV"),
         WIDE.assign(metric=["hv."] + ["HV"] * 13, remarks="none so far"),
-        pd.concat([LONG, pd.DataFrame({"Algorithm": ["Total"], "HV": [44000]})]),
+        pd.concat([LONG, pd.DataFrame({"Algorithm": ["Total"], "HV": [44000.5]})]),
     ],
 )
 def test_layouts_agree(table, saved):
