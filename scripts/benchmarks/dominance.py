@@ -13,6 +13,7 @@ from benchmarks._inputs import SHAPES, SHARED, front, jmetal_runs, runs, shared_
 SIZES = {2: (200, 10**4, 10**6), 3: (200, 10**4, 10**5), 4: (200, 2000, 30_000), 5: (200, 10**4), 10: (200, 10**4)}
 RUN_SIZES = (2, 100), (3, 100), (5, 200), (2, 200), (4, 150)
 RUNS = [(m, n, shape) for (m, n), shape in zip(itertools.cycle(RUN_SIZES), SHAPES * 2)]
+FEW = [(2, 100, "linear"), (5, 100, "convex")]  # Broadcasting pair by pair takes many seconds a cell.
 
 
 def real_studies():
@@ -82,7 +83,7 @@ ROWS = [
     Row("Nondominated filter", 3, lambda: point_cells(moocmp.is_nondominated, moocore.is_nondominated)),
     Row("Pareto rank", 3, lambda: point_cells(moocmp.pareto_rank, moocore.pareto_rank)),
     Row("Dominance ranks of 150 runs", 30, lambda: run_cells(our_ranks, {"moocore": ranks_by_epsilon}, RUNS)),
-    Row("Coverage matrix, 150 x 150", 100, lambda: run_cells(our_coverage, {"NumPy": coverage_by_pairs}, RUNS[:3], 2)),
+    Row("Coverage matrix, 150 x 150", 100, lambda: run_cells(our_coverage, {"NumPy": coverage_by_pairs}, FEW, 1)),
     Row(
         "Coverage matrix, against tuned NumPy", 1, lambda: run_cells(our_coverage, {"NumPy": coverage_by_columns}, RUNS)
     ),
