@@ -91,7 +91,7 @@ class NullMaxima:
         """Take more sets into account. Those that a sweep yields are often nested."""
         sizes, nested = set_sizes(masks), np.zeros(masks.shape[1], np.uint8)
         screen = in_sweep_order and len(sizes) > _SETS_TO_SCREEN * min(self.n_runs, 100)
-        radius = round(0.4 * math.sqrt(self.n_runs)) if screen else 0
+        radius = round(0.5 * math.sqrt(self.n_runs)) if screen else 0
         width, middle = 2 * radius + 1, self.n_runs // 2
         pilots = np.clip((np.arange(self.n_runs + 1) - middle + radius) // width * width + middle, 1, self.n_runs - 1)
         if radius:
