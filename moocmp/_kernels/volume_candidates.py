@@ -131,7 +131,7 @@ def advance(
                 bits[i, np.uint64(word)] = held = bits[np.uint64(top + i), np.uint64(word)]
                 p = (word << 6) + trailing_zeros(held) if held else p
             enders[i], volume = p, ref_point[d] - rows[np.uint64(p), d]
-            unbeaten = meet(ranks, p, bounds, i, d, box)
+            unbeaten = np.int64(meet(ranks, p, bounds, i, d, box))
             arising[i >> 2] = (arising[i >> 2] if i & 3 else 0) | unbeaten << (SHORT_LANES * (i & 3))
             for j in range(d):
                 volume *= values[j, box[1, j]] - values[j, box[0, j]]
