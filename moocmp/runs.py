@@ -128,6 +128,8 @@ class Runs(Sequence[Floats]):
         source: str = "front",
         name: str = "runs",
     ) -> None:
+        if objectives is None and isinstance(fronts, list | tuple):
+            objectives = _column_names(fronts, name)
         arrays, outcomes = _as_fronts(fronts, name, None if objectives is None else len(objectives), source)
         if outcomes:
             found = [outcomes.get(run) for run in range(len(arrays))]
@@ -310,6 +312,13 @@ def _as_fronts(
     if len(problems := {outcome.problem for outcome in outcomes.values()} - {None}) > 1:
         raise InputError(f"{name} mixes results on {listed(sorted(map(str, problems)), 3)}; group them by problem")
     return [array if len(array) else np.empty((0, width or 0)) for array in arrays], outcomes
+
+
+def _column_names(fronts: Sequence[Any], name: str) -> tuple[str, ...] | None:
+    """The names that data frames give their columns, on which they must agree."""
+    frames = {f"{name}[{run}]": front for run, front in enumerate(fronts) if hasattr(front, "columns") and len(front)}
+    names = _agreed({place: tuple(frame.columns) for place, frame in frames.items()}, "columns")
+    return names if names and all(isinstance(title, str) for title in names) else None
 
 
 def _is_point(item: Any) -> bool:

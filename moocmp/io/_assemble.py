@@ -90,7 +90,9 @@ def _align(records: list[Record], wanted: tuple[str, ...] | None) -> tuple[str, 
             if record.objectives == default != names and (found := order_of(names, default)):
                 _select(record, found, default)
             continue
-        if not _has_points(record):
+        if not _has_points(record) and (
+            record.objectives is None or set(record.objectives) & set(names) or record.problem
+        ):
             record.points, record.maximize = np.empty((0, len(names))), None
             record.history = record.history and replace(record.history, points=record.points)
             continue
@@ -173,6 +175,8 @@ def _group(
 
 
 def _check_infinities(points: Floats, record: Record, names: tuple[str, ...], flags: tuple[bool, ...]) -> None:
+    if not np.count_nonzero(np.isinf(points)):
+        return
     for _, column in np.argwhere(points == np.where(flags, np.inf, -np.inf))[:1]:
         value, direction = ("inf", "maximized") if flags[column] else ("-inf", "minimized")
         found = f"run {record.run} has {value} as {names[column]}, which is {direction}"

@@ -124,7 +124,7 @@ def order_of(wanted: Sequence[str], names: Sequence[str]) -> list[int] | None:
 
 
 def choose_objectives(
-    layout: Layout, wanted: Sequence[str] | None, is_numeric: Callable[[int], bool], name: str
+    layout: Layout, wanted: Sequence[str] | None, is_numeric: Callable[[int], bool | None], name: str
 ) -> list[int]:
     """The columns of the objectives."""
     everything = layout.names(range(len(layout.columns)))
@@ -140,7 +140,8 @@ def choose_objectives(
         marked = [index for index in layout.having(None) if layout.columns[index].maximize is not None]
         chosen = sorted(chosen + marked) if marked else sorted(chosen, key=lambda i: natural(key(everything[i])))
     else:
-        chosen = [index for index in layout.having(None) if is_numeric(index)]
+        kinds = {index: is_numeric(index) for index in layout.having(None)}
+        chosen = [index for index in kinds if kinds[index]] or [index for index in kinds if kinds[index] is None]
         if len(chosen) != 2 and not (chosen and all(layout.columns[index].maximize is not None for index in chosen)):
             if layout.having("indicator") and len(chosen) < 2:
                 raise NoRuns(name, "a table of indicator values")

@@ -81,7 +81,16 @@ class Grid:
     names: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, text: bytes, name: str, delimiter: str, decimal: str | None, cells: Cells, width: int) -> "Grid":
+    def of(
+        cls,
+        text: bytes,
+        name: str,
+        delimiter: str,
+        decimal: str | None,
+        cells: Cells,
+        width: int,
+        names: tuple[str, ...] = (),
+    ) -> "Grid":
         """Every row must have ``width`` cells. Empty ones may follow."""
         arrays = cells[:3]
         if cells.width == width or (
@@ -96,7 +105,7 @@ class Grid:
                 found = f"{counted(int(cells.widths[row]), 'value')} where {width} are expected"
                 raise InputError(f"{name}, line {line_at(text, cells.starts[firsts[row]])} has {found}")
             shaped = [array[firsts[:, None] + np.arange(width)] for array in arrays]
-        return cls(text, name, delimiter, decimal, shaped[0], shaped[1], shaped[2], cells.gaps)
+        return cls(text, name, delimiter, decimal, shaped[0], shaped[1], shaped[2], cells.gaps, names)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -107,18 +116,20 @@ class Grid:
     def cell(self, row: int, column: int) -> str:
         return cell_text(self.text, self.starts[row, column], self.stops[row, column])
 
-    def is_numeric(self, column: int) -> bool:
-        """Whether a column holds a number, or nothing at all."""
+    def is_numeric(self, column: int) -> bool | None:
+        """Whether a column holds a number. None if it holds nothing at all."""
         if not np.isnan(self.values[:, column]).all():
             return True
         words = [word for word in self.labels(column)[1] if word]
-        return not words or any(map(is_number, words))
+        return any(map(is_number, words)) if words else None
 
     def labels(self, column: int) -> tuple[Integers, list[str]]:
         """Each row's index into the column's distinct texts, which come in order of appearance."""
         starts, stops = self.starts[:, column].copy(), self.stops[:, column].copy()
         changed = np.ones(len(starts), dtype=np.bool_)
         mark_changes(self.text, starts, stops, changed)
+        if np.count_nonzero(changed) == 1:
+            return np.zeros(len(starts), dtype=np.int64), [self.cell(0, column)]
         known: dict[str, int] = {}
         codes = [known.setdefault(word, len(known)) for word in self._words(starts[changed], stops[changed])]
         return np.array(codes, dtype=np.int64)[np.cumsum(changed) - 1], list(known)
@@ -129,7 +140,8 @@ class Grid:
         The second is None if no value is NaN.
         """
         index: Any = (slice(None) if rows is None else rows[:, None], list(columns))
-        values = self.values.take(columns, axis=1) if rows is None else self.values[index]
+        whole = rows is None or len(rows) == len(self)  # Rows ascend.
+        values = self.values.take(columns, axis=1) if whole else self.values[index]
         odd = np.isnan(values)
         if self._mark == ",":  # A point groups thousands.
             odd[:] = True

@@ -14,6 +14,7 @@ Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 Content = list[Record]  # The runs of one file.
 
+_RUN_FOLDER = re.compile(r"(run|seed|rep|trial)?[-_ =]?[0-9]+", re.IGNORECASE)
 _BENCHMARK = re.compile(
     r"(?<![a-z])(zdt|[a-z]{0,2}[0-9]?dtlz|wfg|uf|maf|mw|ctp|lsmop|lircmop|dascmop|zcat|problem|prob|instance|inst)"
     r"[-_]?[0-9]+",
@@ -124,6 +125,9 @@ def label_algorithms(contents: list[Content]) -> None:
             if len(inside) == 1 and DIGITS.search(Path(folder).name):
                 readings.append(f"{{algorithm}}/{DIGITS.sub('{run}', Path(folder).name, count=1)}/{file.base}")
             raise ask(f"{file.name} lies {'more than ' * bool(upper)}two folders deep", *readings)
+        if len(inside) == 1 < len(folders) and _RUN_FOLDER.fullmatch(Path(folder).name):
+            pattern = f"{{algorithm}}/{DIGITS.sub('{run}', Path(folder).name)}/{file.base}"
+            raise ask(f"the folder of {file.name} may be a run or an algorithm", pattern, f"{{algorithm}}/{file.base}")
         for alike in grouped(inside, lambda records: records[0].problem).values():
             _check_series([records[0].file for records in alike])
     check_one_problem([records[0].file for records in contents if records[0].problem is None])
@@ -218,7 +222,10 @@ def label_problems(contents: list[Content], reading: Reading) -> None:
     if len(set(cells)) == len({algorithm for algorithm, _ in cells}):
         check_one_problem(files)
         return
-    if all(len({record.algorithm for record in records}) == len(records) for records in contents):
+    one_run_each = all(len({record.algorithm for record in records}) == len(records) for records in contents)
+    labels = [(record.algorithm, record.run) for records in contents for record in records]
+    distinct = len(set(labels)) == len(labels)
+    if one_run_each and (labels[0][1] is None or (distinct and run_numbers([file.base for file in files]))):
         for alike in owners.values():
             _check_series([records[0].file for records in alike])
         check_one_problem(files)
@@ -226,10 +233,7 @@ def label_problems(contents: list[Content], reading: Reading) -> None:
     options = [[file.stem for file in files], [Path(file.folder).name for file in files]]
     for names in sorted(options, key=lambda names: len(set(names))):
         problem_of = dict(zip(files, names, strict=True))
-        runs = [(record.algorithm, record.run) for records in contents for record in records]
-        if len({(algorithm, problem_of[file]) for algorithm, file in cells}) == len(set(cells)) and (
-            len(set(runs)) < len(runs)
-        ):
+        if len({(algorithm, problem_of[file]) for algorithm, file in cells}) == len(set(cells)) and not distinct:
             for records in contents:
                 for record in records:
                     record.problem = problem_of[record.file]

@@ -1,4 +1,4 @@
-"""Numbers as people spell them: decimal commas, grouped thousands, typographic minus signs, infinities."""
+"""Numbers as people spell them: decimal commas, grouped thousands, typographic minus signs, Fortran's 1D+00."""
 
 import math
 import re
@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from moocmp.errors import InputError
 
 _SPACES = " '’\u00a0\u202f"
-_NUMBER = re.compile(r"[-+−]?(([0-9]|[.,][0-9])[0-9.,]*+(e[-+]?[0-9]+)?|inf|infinity|∞|nan)", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+−]?(([0-9]|[.,][0-9])[0-9.,]*+((e[-+]?|d[-+])[0-9]+)?|inf|infinity|∞|nan)", re.IGNORECASE)
 _GROUPED = {
     mark: re.compile(rf"[-+−]?[1-9][0-9]{{0,2}}([{other}{_SPACES}][0-9]{{3}})++([{mark}][0-9]+)?")
     for mark, other in (".,", ",.")
@@ -27,7 +27,7 @@ def to_number(word: str, mark: str) -> float:
         word = re.sub(f"[{other}{_SPACES}]", "", word)
     if other in word or not _NUMBER.fullmatch(word) or word.count(mark) > 1:
         return math.nan
-    return float(word.replace(mark, ".").replace("−", "-").replace("∞", "inf"))
+    return float(word.lower().replace(mark, ".").replace("−", "-").replace("∞", "inf").replace("d", "e"))
 
 
 def decimal_mark(words: Iterable[str], delimiter: str, name: str) -> str:

@@ -13,8 +13,8 @@ from moocmp.io._record import File, Reading, natural
 
 _REFERENCE_FOLDER = re.compile(r"reference[-_ ]?fronts", re.IGNORECASE)
 _NOT_DATA = (
-    "bib bak c cfg class cpp db doc docx eps exe fig gif h htm html ini ipynb jar java jpeg jpg json lock m md o pdf "
-    "png pyc py r rst sh so svg tex tmp toml xml yaml yml"
+    "bak bib bin c cfg class cpp db doc docx eps err exe feather fig gif h h5 hdf5 htm html ini ipynb jar java jpeg "
+    "jpg json lock m md o parquet pdf png pt pyc py r rst sh so svg tex tmp toml xml yaml yml"
 )
 _OTHER_SUFFIXES = frozenset(_NOT_DATA.split())
 _NOT_RUNS = re.compile(

@@ -10,7 +10,7 @@ from moocmp._text import listed
 from moocmp._validation import Floats, as_front
 from moocmp.errors import InputError
 from moocmp.io._assemble import assemble, default_names
-from moocmp.io._columns import order_of
+from moocmp.io._columns import column_of, order_of
 from moocmp.io._record import Directions, File, Objectives, Reading, Record
 from moocmp.runs import Runs, UndirectedRuns
 from moocmp.study import UNNAMED_PROBLEM, Study
@@ -101,6 +101,9 @@ def _records(runs: Runs, problem: str, algorithm: str, file: File, stated: bool)
     width = runs.n_objectives
     names = runs.objectives if runs.objectives != default_names(width) else None
     maximize = runs.maximize if stated and width else None
+    if names and not stated:  # They are the titles of data frames, which may have marks.
+        columns = list(map(column_of, names))
+        names, maximize = tuple(column.name for column in columns), tuple(bool(column.maximize) for column in columns)
     if len(set(runs.labels)) < len(runs):
         raise InputError(f"{file.name} has two runs with the same label")
     records = [

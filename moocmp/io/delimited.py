@@ -29,6 +29,7 @@ _COMMENT = re.compile(rb"(?<![^\r\n])[ \t]*+#([^\r\n]*+)")
 _SPREADSHEET_ERROR = re.compile(rb"N/A|DIV/0!|NUM!|VALUE!|REF!|NAME\?|NULL!|#+[,;\t] *[-+0-9]")
 _LONE_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])")
 _PLAIN_TITLES = re.compile(r'[^,;\t\r"#]*+([,;\t])(?:[^,;\t\r"#]|\1)*+')
+_NUMBER_LIKE = re.compile(r"(\W*+|[\w.]++\()([0-9]*+\.[0-9]|[0-9]++\W*+$)")
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"})
 
 
@@ -37,9 +38,7 @@ def parse(text: bytes, name: str, decimal: str | None = None) -> tuple[Grid, boo
     start = text.find(b"\n", 0, 5000) + 1
     delimiter, known = _known_header(text[:start])
     if known and b"#" not in text and (cells := split(text, delimiter, name, start)).width == len(known):
-        grid = Grid.of(text, name, delimiter, decimal, cells, len(known))
-        grid.names = known
-        return grid, False
+        return Grid.of(text, name, delimiter, decimal, cells, len(known), known), False
     delimiter = delimiter or _delimiter_of(text)
     cells = split(text, delimiter, name)
     rows = _sample(text, cells)
@@ -54,11 +53,15 @@ def parse(text: bytes, name: str, decimal: str | None = None) -> tuple[Grid, boo
     data = Cells(
         cells.values[skipped:], cells.starts[skipped:], cells.stops[skipped:], widths, cells.gaps[first:], width
     )
-    if not titles and not any(map(is_number, (word for row in rows for word in row))):
+    words = [word for row in (rows[first:] or rows[1:]) for word in row]
+    if len(rows) == 1 and not titles and delimiter != " " and ".csv" in name and not any(map(_seems_number, words)):
+        return Grid.of(text, name, delimiter, decimal, split(b"", delimiter, name), len(words), tuple(words)), False
+    if not titles and not any(map(_seems_number, words)):
         raise NoRuns(name, "no numbers")
+    if delimiter == " " and not _count_known(titles) and 2 * sum(map(_seems_number, words)) < len(words):
+        raise NoRuns(name, "mostly text")
     commented = not titles and bool(titles := _commented_header(text[:start], delimiter, len(rows[first])))
-    grid = Grid.of(text, name, delimiter, decimal, data, len(titles) or len(rows[first]))
-    grid.names = tuple(titles)
+    grid = Grid.of(text, name, delimiter, decimal, data, len(titles) or len(rows[first]), tuple(titles))
     labelled = titles and column_of(titles[0]).role in LABELS and delimiter != " "
     _check_comments(text, name, cells, (delimiter, len(titles)) if labelled else None)
     return grid, commented
@@ -132,17 +135,22 @@ def _find_header(rows: list[list[str]], delimiter: str) -> tuple[int, list[str]]
             return 1, ["", *(f"f{k}" for k in range(1, len(titles)))]  # pandas numbers columns that have no names.
         known = _count_known(titles)
         fits = len(titles) == usual or (len(titles) > usual and (delimiter != " " or 2 * known > len(titles)))
-        numbers = sum(map(is_number, titles))
-        if not numbers or (index == 0 and column_of(titles[0]).role in LABELS):
+        numbers = sum(map(_seems_number, titles))
+        if not numbers or (index == 0 and delimiter != " " and column_of(titles[0]).role in LABELS):
             if (fits and (len(rows) > 1 or known)) or (known > 1 and 2 * known > len(titles)):
                 candidates.append((known, index if not known else -index, index + 1, titles))
-        elif len(row) == usual or is_number(row[0]) or not row[0] or candidates or numbers > 1 + (len(row) > usual):
+        elif len(row) == usual or _seems_number(row[0]) or not row[0] or candidates or numbers > 1 + (len(row) > usual):
             break
         first = index + 1
     if candidates:
         *_, first, titles = max(candidates)
         return first, titles
     return (first if first < len(rows) else 0), []
+
+
+def _seems_number(word: str) -> bool:
+    """A number, or one in brackets or with a unit, which is a faulty value rather than a title."""
+    return is_number(word) or bool(_NUMBER_LIKE.match(word))
 
 
 def _join_marks(words: list[str]) -> list[str]:

@@ -29,9 +29,9 @@ class FrameTable:
     def place(self, row: int) -> str:
         return f"{self.name}, row {self._frame.index[row]}"
 
-    def is_numeric(self, column: int) -> bool:
+    def is_numeric(self, column: int) -> bool | None:
         values, empty = self.numbers([column])
-        return empty is None or bool(empty.all() or not np.isnan(values).all())
+        return None if empty is not None and empty.all() else not np.isnan(values).all()
 
     def labels(self, column: int) -> tuple[Integers, list[str]]:
         cells = self._frame.iloc[:, column]

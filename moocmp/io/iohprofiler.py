@@ -67,8 +67,7 @@ def read_log(text: bytes, file: File, reading: Reading) -> list[Record]:
         raise InputError(f"{file.name} needs the same header, 'evaluations raw_y ...', at the start of each run")
     titles = tuple(title.decode() for title in headers[0][0].split())
     cells = split(SIGNATURE.sub(lambda header: b"#" + header[0][1:], text), " ", file.name)
-    grid = Grid.of(text, file.name, " ", reading.decimal, cells, len(titles))
-    grid.names = titles
+    grid = Grid.of(text, file.name, " ", reading.decimal, cells, len(titles), titles)
     columns = tuple(map(column_of, titles))
     free = [index for index, column in enumerate(columns) if column.role in (None, "objective")]
     layout = Layout(columns, {None: free}, ours=False)

@@ -29,7 +29,7 @@ class Table(Protocol):
 
     def __len__(self) -> int: ...
     def place(self, row: int) -> str: ...
-    def is_numeric(self, column: int) -> bool: ...
+    def is_numeric(self, column: int) -> bool | None: ...
     def labels(self, column: int) -> Labels: ...
     def numbers(self, columns: Sequence[int], rows: Integers | None = None) -> tuple[Floats, Booleans | None]: ...
     def fault(self, row: int, column: int) -> InputError: ...
@@ -93,6 +93,9 @@ def groups_of(
     labels: Sequence[Labels | None], rows: Integers, name: str
 ) -> Iterator[tuple[list[str | None], Integers]]:
     """Each combination of labels, with its positions in ``rows``, in order of appearance."""
+    if len(rows) and all(label is None or len(label[1]) == 1 for label in labels):
+        yield [None if label is None else label[1][0] for label in labels], np.arange(len(rows))
+        return
     joint = _joint(labels, rows)
     order = np.argsort(joint, kind="stable")
     cuts = np.flatnonzero(np.diff(joint[order])) + 1
@@ -107,7 +110,7 @@ def _check_unused(
 ) -> None:
     """Refuse a column of unknown meaning that cuts runs into blocks, since it may be a label."""
     for column in layout.having(None):
-        numeric = table.is_numeric(column)
+        numeric = table.is_numeric(column) is not False
         spare = layout.having("objective") or named
         if key(layout.columns[column].name) in named or (numeric and not (spare and labels["run"])):
             continue
@@ -177,14 +180,15 @@ def _read_problem(
         if len(group):
             counts, is_log = evaluations[group], cumulative[group]
             for mixed, what in ((np.isnan(counts), "an evaluation count"), (is_log, "the cumulative flag")):
-                if mixed.any() and not mixed.all():
+                if 0 < np.count_nonzero(mixed) < len(mixed):
                     place = table.place(rows[group[np.argmax(mixed != mixed[0])]])
                     raise InputError(f"{place}: only some rows of this run have {what}")
             known = layout.ours or bool(layout.having("cumulative"))
             log = bool(is_log[0]) if known else _is_log(counts, reading.source, table.name)
-            if (stray := _stray_blank(blank[group] & feasible[group], blank[group], counts, log)) is not None:
+            allowed, missing = feasible[group], blank[group]
+            if empty is not None and (stray := _stray_blank(missing & allowed, missing, counts, log)) is not None:
                 raise table.fault(rows[group[stray]], columns[0])
-            _fill(record, points[group], counts, feasible[group], blank[group], log)
+            _fill(record, points.take(group, axis=0), counts, allowed, missing, log)
         records.append(record)
     return records
 
@@ -217,10 +221,11 @@ def _fill(record: Record, points: Floats, counts: Floats, feasible: Booleans, bl
             record.history = log_of(counts[keep], points[keep], record.file.name)
         elif whole.min() < record.evaluations:
             final = whole == record.evaluations
-            order = np.flatnonzero(keep)[np.argsort(whole[keep], kind="stable")]
-            entries = np.unique(whole)
+            order = whole.argsort(kind="stable")
+            ascending, order = whole[order], order[keep[order]]
+            entries = np.concatenate([ascending[:1], ascending[1:][ascending[1:] != ascending[:-1]]])
             record.history = History(
-                entries, points[order], np.append(np.searchsorted(whole[order], entries), len(order))
+                entries, points.take(order, axis=0), np.append(whole[order].searchsorted(entries), len(order))
             )
-    record.points = points[keep & final]
+    record.points = points.compress(keep & final, axis=0)
     record.n_infeasible = int(np.count_nonzero(final & ~feasible & ~blank))

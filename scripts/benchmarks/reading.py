@@ -65,6 +65,12 @@ def small():
             peers = {"loadtxt": lambda path: np.loadtxt(path, delimiter=",", skiprows=1)} if header else PEERS
             name = f"{n_files:,} files of {n} x {m}, {'with a header' if header else spelling}"
             yield cell(name, folder, {peer: each_file(load) for peer, load in peers.items()})
+    with tempfile.TemporaryDirectory() as folder:  # As run_study leaves them.
+        for run in range(1000):
+            rows = "".join(f"A,problem,{run},25000,{row},0\n" for row in text(rng, 100, 3, "shortest", ",").split())
+            Path(folder, f"{run:05}.csv").write_text(f"algorithm,problem,run,evaluations,f1,f2,f3,cv\n{rows}")
+        load = each_file(lambda path: np.loadtxt(path, delimiter=",", skiprows=1, usecols=range(2, 8))[:, 2:5])
+        yield cell("1,000 long tables of 100 x 3", folder, {"loadtxt": load})
 
 
 ROWS = [Row("read, one large file", 1, large), Row("read, thousands of small files", 1, small)]

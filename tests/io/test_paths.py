@@ -51,6 +51,7 @@ def test_layouts_with_one_reading(put, tmp_path, names, text, expected):
             "{algorithm}/{problem}.dat",
             {"P": {"A": "1 2", "B": "1 2"}, "Q": {"A": "1 2"}},
         ),
+        ("seed1/f seed2/f", ONE, "{algorithm}/f", {"problem": {"seed1": "1", "seed2": "1"}}),
         ("A/s1/f.csv A/s2/f.csv", ONE, "{algorithm}/s{run}/f.csv", {"problem": {"A": "1 2"}}),
     ],
 )

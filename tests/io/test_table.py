@@ -149,6 +149,14 @@ def test_data_frames(put):
         as_study(frame)
 
 
+def test_fronts_that_are_data_frames_are_matched_by_name():
+    frame = pd.DataFrame({"cost": [1], "gain (max)": [2]})
+    study = as_study({"a": [frame], "b": [frame.iloc[:, ::-1]]})
+    assert (listed(study)["problem"]["b"], study["problem"]["b"].maximize) == ([[[1, 2]]], (False, True))
+    with pytest.raises(InputError, match="different columns"):
+        Runs([frame, frame.iloc[:, ::-1]])
+
+
 def test_convert_overwrites_nothing_unasked(put, tmp_path, command):
     source = put("in/a.csv", "algorithm,run,f1,f2 (max)\nA,1,0.1,2\nA,2,3,4\nB,1,5,6\nB,2,7,8\n")
     kept = put("out/B.txt", "precious")

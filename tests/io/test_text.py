@@ -107,6 +107,8 @@ def test_thousands_or_decimals(put):
         ("run,f1,f2,cv\n1,1,2,nan\n", "line 2 has NaN in column cv"),
         ("algorithm,f1,f2\na,1,2\n#2,3,4\n", "line 3 may be a row or a comment"),
         ("run,f1,f2\n1,1,2\n2,3,4\nTotal,4,6\n", "line 4 seems to sum up the rows above"),
+        ("[1.5, 2]\n[3, 4]\n", r"line 1 has '\[1.5'"),
+        ("1.5kg,2.5m\n3.5kg,1.5m\n", "line 1 has '1.5kg'"),
         ("f1,f2,f2\n1,2,3\n", "two columns named 'f2'"),
         ("My results\n1 2\n\n3 4\n", "a header or a title"),
         ("1 2\n-inf 3\n", "has -inf as f1, which is minimized"),
@@ -129,6 +131,20 @@ def test_a_file_that_expands_too_far_is_refused(put, monkeypatch):
     for content in (b"1 2\n" * 2**16, gzip.compress(b"1 2\n" * 2**16)):
         with pytest.raises(InputError, match="the limit for a file"):
             moocmp.read(put("b", content))
+
+
+def test_fortran_exponents(put):
+    assert fronts(moocmp.read(put("a", "1.5D+01 2.0D-01\n3.0D+00 1.0D+00\n"))) == [[[15, 0.2], [3, 1]]]
+
+
+def test_a_header_alone_is_an_empty_run(put, tmp_path):
+    put("a/run1.csv", "cost,risk,remarks\n1,2,\n")
+    put("a/run2.csv", "cost,risk\n")
+    put("a/job.log", "started at 10:00\ngeneration 1 done\n")
+    assert fronts(moocmp.read(tmp_path)) == [[[1, 2]], []]
+    put("a/run2.csv", "Error, out of memory\n")
+    with pytest.raises(InputError, match="has the objectives Error"):
+        moocmp.read(tmp_path)
 
 
 def test_empty_files_and_failed_evaluations(put, tmp_path):
