@@ -17,10 +17,13 @@ Integers: TypeAlias = NDArray[np.int64]
 Booleans: TypeAlias = NDArray[np.bool_]
 Maximize: TypeAlias = bool | Sequence[bool] | Booleans
 Seed: TypeAlias = int | np.random.Generator | None
+_FLOAT = np.dtype(np.float64)
 
 
 def as_floats(values: ArrayLike, name: str) -> Floats:
     """Any array of real numbers, of any shape."""
+    if type(values) is np.ndarray and values.dtype is _FLOAT and values.flags.carray:
+        return values  # On a small front, the checks below take as long as the kernel.
     try:
         array = np.asarray(values, order="C")
         if array.dtype != np.float64:

@@ -26,6 +26,14 @@ def _typical(points: np.ndarray, k: int) -> float:
 
 
 @kernel(role="inline")
+def _is_constant(points: np.ndarray, k: int) -> bool:
+    row = 1
+    while row < len(points) and points[row, k] == points[0, k]:
+        row += 1
+    return row >= len(points)
+
+
+@kernel(role="inline")
 def _rounded(value: float) -> int:
     """A float32 as a signed whole number that sorts as it does."""
     bits: Any = np.int64(np.float32(value + 0.0).view(np.int32))  # Adding 0.0 turns -0.0 into 0.0.
@@ -37,7 +45,10 @@ def _write_keys(points: np.ndarray, first: int, index_bits: int, keys: np.ndarra
     """From the top bit down, a key holds the rounded first objective, some bits of the next, and the row.
 
     Values are measured from a typical one, so that neither an offset nor an outlier makes them round alike.
+    Leading objectives that are constant order nothing, and are passed over.
     """
+    while first + 1 < points.shape[1] and _is_constant(points, first):
+        first += 1
     second = first + (first + 1 < points.shape[1])
     x, y = _typical(points, first), _typical(points, second)
     for row in range(len(keys)):

@@ -69,7 +69,9 @@ def averaged_hausdorff(front: ArrayLike, ref_set: ArrayLike, *, p: float = 1, ma
     3.5
     """
     points, reference = as_front_and_ref_set(front, ref_set, maximize)
-    return float(hausdorff_values(Packed.of([points]), reference, 1, p=p)[0])
+    power = _as_power(p)
+    inverted = _mean_distance(points, reference, _cells(reference, len(points)), False, power)
+    return max(_forward_distance(points, reference, power), inverted)
 
 
 def igd_values(packed: Packed, ref_set: Floats, n_jobs: int, *, p: float = 1, plus: bool = False) -> Floats:

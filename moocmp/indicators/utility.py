@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from moocmp._kernels.blocks import as_blocks
 from moocmp._kernels.lanes import WIDTH
-from moocmp._kernels.utility import lower_utilities
+from moocmp._kernels.lexicographic import lexicographic_order
+from moocmp._kernels.utility import lower_utilities, utility_integral
 from moocmp._parallel import thread_map
 from moocmp._validation import Floats, Maximize, as_front, as_point, orient
-from moocmp.dominance.points import minimal_front
 from moocmp.errors import InputError
 from moocmp.indicators._reference import COMPARISONS_A_CALL, jobs_for
 from moocmp.runs import Packed
@@ -35,15 +35,17 @@ def r2(front: ArrayLike, ideal: ArrayLike, *, weights: ArrayLike | None = None, 
     origin = orient(as_point(ideal, "ideal", points.shape[1]), maximize if points.shape[1] else False)
     if len(points) == 0:
         return np.inf
+    if weights is None and len(origin) == 2:
+        return _exact_in_plane(orient(points, maximize), origin)
     return float(r2_values(Packed.of([orient(points, maximize)]), origin, 1, weights=weights)[0])
 
 
 def r2_values(packed: Packed, ideal: Floats, n_jobs: int, *, weights: ArrayLike | None = None) -> Floats:
     """Each run's R2."""
     m = packed.n_objectives
-    gaps = Packed(np.maximum(packed.points - ideal, 0.0), packed.offsets).fronts()
     if weights is None and m == 2:
-        return np.array([_integral_in_plane(front) if len(front) else np.inf for front in gaps])
+        return np.array([_exact_in_plane(front, ideal) if len(front) else np.inf for front in packed.fronts()])
+    gaps = Packed(np.maximum(packed.points - ideal, 0.0), packed.offsets).fronts()
     vectors = _uniform_weights(m) if weights is None else _as_weights(weights, m)
     blocks = as_blocks(vectors)
 
@@ -57,18 +59,8 @@ def r2_values(packed: Packed, ideal: Floats, n_jobs: int, *, weights: ArrayLike 
     return np.array(thread_map(mean, gaps, jobs_for(packed.points, vectors, n_jobs)))
 
 
-def _integral_in_plane(gaps: Floats) -> float:
-    """Follow the staircase: each of its edges is the best for one range of weights, where the utility is linear.
-
-    The weights (w, 1 - w) balance at a corner (x, y) when w = y / (x + y). Between two corners of a vertical edge the
-    utility is w x, and along a horizontal one it is (1 - w) y.
-    """
-    x, y = minimal_front(gaps).T
-    if x[0] == y[0] == 0:
-        return 0.0
-    vertical = x * (np.append(1.0, y[:-1] / (x[1:] + y[:-1])) ** 2 - (y / (x + y)) ** 2)
-    horizontal = y * (np.append(x[1:] / (x[1:] + y[:-1]), 1.0) ** 2 - (x / (x + y)) ** 2)
-    return float(vertical.sum() + horizontal.sum()) / 2
+def _exact_in_plane(front: Floats, ideal: Floats) -> float:
+    return utility_integral(front, lexicographic_order(front), ideal)
 
 
 @functools.cache

@@ -18,6 +18,7 @@ from moocmp.indicators.volume import (
     cost,
     finish_all,
     front_and_reference,
+    hypervolume,
     hypervolumes,
     list_capacity,
     representable,
@@ -30,6 +31,7 @@ from moocmp.runs import Packed
 
 SAFE_SHARE = 1e-4  # A difference of two volumes that is at least this share of them loses at most four digits.
 BLOCK_RUNS, BLOCK_POINTS = 256, 500_000  # The most of each group in one sweep of the plane.
+QUICK_COST = 0.005  # The seconds below which two plain volumes are tried first, to spare a matrix's set-up.
 EXACT_COST = 0.04  # The seconds that exact means may take.
 CALL_COST = 2e-5  # Roughly the seconds that Python spends on one pair.
 
@@ -47,7 +49,12 @@ def hypervolume_difference(a: ArrayLike, b: ArrayLike, ref_point: ArrayLike, *, 
     """
     first = as_front(a, "a")
     second = as_front(b, "b", first.shape[1])
-    points, reference = front_and_reference(np.vstack([first, second]) if len(first) else second, ref_point, maximize)
+    both = np.concatenate([first, second]) if len(first) else second
+    if len(second) and cost(*both.shape) < QUICK_COST:
+        union = hypervolume(both, ref_point, maximize=maximize)
+        if (value := union - hypervolume(second, ref_point, maximize=maximize)) >= SAFE_SHARE * union:
+            return value
+    points, reference = front_and_reference(both, ref_point, maximize)
     runs = Packed.of([points[: len(first)]]), Packed.of([points[len(first) :]])
     return float(difference_matrix(*runs, reference, 1)[0, 0])
 

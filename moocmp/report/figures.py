@@ -104,7 +104,9 @@ def _orders(findings: Findings, all_pairs: bool) -> Iterator[_Order]:
 
 def _caption(pair: Pair) -> str:
     outlined = {"a": pair.a, "b": pair.b, "both": "each side"}.get(pair.attainment)
-    significant = f"It is significant for {outlined}, as the legend marks." if outlined else "No difference is significant."
+    significant = (
+        f"It is significant for {outlined}, as the legend marks." if outlined else "No difference is significant."
+    )
     return f"Where {pair.a} or {pair.b} attains a goal more often. {significant}"
 
 
