@@ -1,6 +1,7 @@
 """Files as bytes, decompressed within a limit, and as UTF-8 text."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -79,6 +80,8 @@ def too_large(name: str) -> InputError:
 
 def as_utf8(data: bytes, name: str) -> bytes:
     """Text in UTF-8, from UTF-8, Windows-1252 or whatever a byte-order mark says."""
+    if data in (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):  # UnicodeDammit would log a warning.
+        return b""
     if not data.isascii():
         from bs4 import UnicodeDammit
 

@@ -15,6 +15,7 @@ Key = TypeVar("Key", bound=Hashable)
 Content = list[Record]  # The runs of one file.
 
 _RUN_FOLDER = re.compile(r"(run|seed|rep|trial)?[-_ =]?[0-9]+", re.IGNORECASE)
+_RUN_WORD = re.compile(r"(run|seed|rep|trial|out|front|(?<![a-z])[rs])[-_ =.]?$", re.IGNORECASE)
 _BENCHMARK = re.compile(
     r"(?<![a-z])(zdt|[a-z]{0,2}[0-9]?dtlz|wfg|uf|maf|mw|ctp|lsmop|lircmop|dascmop|zcat|problem|prob|instance|inst)"
     r"[-_]?[0-9]+",
@@ -154,6 +155,7 @@ def _name_after_files(contents: list[Content], folders: dict[str, list[Content]]
     stems = [file.stem for file in files]
     given = all(file.depth < 0 for file in files)
     if len(set(stems)) == len(stems) and (len(folders) == 1 or given):
+        _check_uncrossed(files, suffix)
         names = stems
     elif len(folders) == len(files) and max(file.depth for file in files) < 2:
         names = _folder_names(list(folders))
@@ -169,6 +171,16 @@ def _name_after_files(contents: list[Content], folders: dict[str, list[Content]]
     return True
 
 
+def _check_uncrossed(files: list[File], suffix: str) -> None:
+    """Names such as ``ils_a``, ``ils_b``, ``sa_a`` and ``sa_b`` may each be an algorithm and a problem."""
+    for joint in "_-. ":
+        for cut in (str.partition, str.rpartition):
+            heads, _, tails = map(set, zip(*(cut(file.stem, joint) for file in files), strict=True))
+            if 1 < len(heads) < len(files) and 1 < len(tails) < len(files) and "" not in heads | tails:
+                readings = (f"{{algorithm}}{joint}{{problem}}", f"{{problem}}{joint}{{algorithm}}", "{algorithm}")
+                raise ask(f"{files[0].name} may name a problem too", *(reading + suffix for reading in readings))
+
+
 def _form(file: File) -> str:
     return re.sub(r"(?<=[-_. ])[0-9]+$", "", file.stem)
 
@@ -182,11 +194,12 @@ def _folder_names(folders: list[str]) -> list[str]:
     return ["/".join(parts[start : len(parts) - end]) or parts[-1] for parts in paths]
 
 
-def _check_series(files: list[File]) -> None:
+def _check_series(files: list[File], upper: str = "{algorithm}/") -> None:
     """One-run files in a folder are one algorithm's only if their names differ in just one number."""
-    if len(files) < 2 or files[0].run is not None or run_numbers([file.base for file in files]):
+    if len(files) < 2 or files[0].run is not None:
         return
-    if run_numbers([file.stem for file in files]):
+    if numbers := run_numbers([file.base for file in files]) or run_numbers([file.stem for file in files]):
+        _check_run_numbers(files, numbers, upper)
         return
     first = max(grouped(files, template_of).values(), key=len)[0]
     other = next((file for file in files if template_of(file) != template_of(first)), files[-1])
@@ -195,9 +208,24 @@ def _check_series(files: list[File]) -> None:
     joint = head[len(head.rstrip("-_. ")) :]
     rest = f"{joint}{{run}}{tail}" if found else name[1:]
     readings = [f"{{algorithm}}{rest}", f"{{algorithm}}/{{problem}}{rest}", f"{{algorithm}}/{name}"]
+    if found and _RUN_WORD.search(head) and head.rstrip("-_. ").isalpha():  # As "run3" names nothing else.
+        readings.insert(0, readings.pop())
     if joint and joint in head[: -len(joint)]:
         readings.insert(0, f"{{algorithm}}{joint}{{problem}}{rest}")
     raise ask(f"{first.name} and {other.name} differ in more than a run's number", *readings)
+
+
+def _check_run_numbers(files: list[File], numbers: list[str], upper: str) -> None:
+    """Numbers that neither count up nor follow a word such as "seed" may be the sizes of problems."""
+    values = {int(number) for number in numbers}
+    if any(value + 1 in values for value in values):
+        return
+    first = files[0]
+    head = first.base[: _shared([file.base for file in files])].rstrip("0123456789")
+    if not _RUN_WORD.search(head):
+        tail = first.base[len(head) + len(numbers[0]) :]
+        cause = f"{first.name} and {files[1].name} may be two runs or two problems"
+        raise ask(cause, f"{upper}{head}{{run}}{tail}", f"{upper}{{problem}}{tail}")
 
 
 def check_one_problem(files: list[File]) -> None:
@@ -227,7 +255,7 @@ def label_problems(contents: list[Content], reading: Reading) -> None:
     distinct = len(set(labels)) == len(labels)
     if one_run_each and (labels[0][1] is None or (distinct and run_numbers([file.base for file in files]))):
         for alike in owners.values():
-            _check_series([records[0].file for records in alike])
+            _check_series([records[0].file for records in alike], upper="")
         check_one_problem(files)
         return
     options = [[file.stem for file in files], [Path(file.folder).name for file in files]]

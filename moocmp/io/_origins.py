@@ -1,10 +1,11 @@
 """Labels pickled pymoo runs, which know the classes of their problem and algorithm."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 from moocmp.io._labels import ask, grouped, template_of
-from moocmp.io._record import Origin, Record
+from moocmp.io._record import DIGITS, Origin, Record
 
 _RUN_TAG = re.compile(r"(?<![a-z])(seed|run|rep|trial)[-_= ]*[0-9]+", re.IGNORECASE)
 _JOINTS = "-_. "
@@ -29,7 +30,7 @@ def label_results(records: list[Record], patterned: bool) -> None:
             for record in alike:
                 record.algorithm = " ".join([given, *varying[record][: max(1, len(varying[record]) - 1)]])
     if unnamed := {record: origin for record, origin in origins.items() if record.algorithm is None}:
-        _name_algorithms(unnamed)
+        _name_algorithms(unnamed, patterned)
 
 
 def _check_problems(origins: dict[Record, Origin]) -> None:
@@ -38,8 +39,12 @@ def _check_problems(origins: dict[Record, Origin]) -> None:
         for other in alike:
             if origins[other].digest != origins[first].digest:
                 name = template_of(first.file)
+                apart = f"{{problem}}/{name}"
+                if other.file.folder == first.file.folder:
+                    apart = re.sub(r"^[^{]*?(?=[-_. ]?\{run|\.\w+$)", "{problem}", name)
+                    name = apart.replace("{problem}", "*")
                 cause = f"{first.file.name} and {other.file.name} hold {kind and kind.name} with different data"
-                raise ask(cause, f"{{algorithm}}/{{problem}}/{name}", f"{{algorithm}}/{name}")
+                raise ask(cause, f"{{algorithm}}/{apart}", f"{{algorithm}}/{name}")
 
 
 def _without_problem(record: Record, words: tuple[str, ...]) -> list[str]:
@@ -61,16 +66,20 @@ def _varying(levels: dict[Record, list[str]]) -> dict[Record, list[str]]:
     return {record: [words[level] for level in telling if words[level]] for record, words in padded.items()}
 
 
-def _name_algorithms(origins: dict[Record, Origin]) -> None:
+def _name_algorithms(origins: dict[Record, Origin], patterned: bool) -> None:
     sizes = {file: len(found) for file, found in grouped(origins, lambda record: record.file).items()}
     stems = {record: _without_problem(record, (record.file.stem,))[0] for record in origins}
     series = grouped(origins, lambda r: (r.file.folder, origins[r].algorithm, stems[r].rstrip("0123456789")))
+    in_folder = Counter(record.file.folder for record in origins)
     levels = {}
     for (folder, _, short), alike in series.items():
         numbered = len({stems[record] for record in alike}) > 1 and all(sizes[record.file] == 1 for record in alike)
         for record in alike:
-            stem = short if numbered else re.sub(rf"(^|[-_. ])0*{origins[record].seed}$", "", stems[record])
+            seed = rf"(^|[-_. ]+)[rs]?0*{origins[record].seed}$"
+            stem = short if numbered else re.sub(seed, "", stems[record])
             path = _without_problem(record, Path(folder).parts)
+            if in_folder[folder] == 1:
+                path[-1] = re.sub(seed, "", path[-1])
             levels[record] = [
                 word for word in (*path, stem.strip(_JOINTS), *_without_problem(record, record.keys)) if word
             ]
@@ -86,12 +95,19 @@ def _name_algorithms(origins: dict[Record, Origin]) -> None:
     n_cells = len({(record.problem, record.variants, name) for record, name in by_path.items()})
     crossed = len(set(by_path.values())) < n_cells or len({(r.problem, r.variants) for r in origins}) == 1
     single = all(len(words) < 2 for words in levels.values())
-    for label, usable in ((by_path, crossed and single), (by_class, True)):
+    forms = {(r.problem, r.variants, origins[r].algorithm, DIGITS.sub("", by_path[r])) for r in origins}
+    stamped = len(forms) < n_cells == len(origins) and len({origin.seed for origin in origins.values()}) > 1
+    if stamped and patterned:
+        levels = {record: [DIGITS.sub("", word) for word in words] for record, words in levels.items()}
+    for label, usable in ((by_path, crossed and single and not stamped), (by_class, True)):
         if usable and parts(label):
             for record in origins:
                 record.algorithm = label[record]
             return
     file = next(iter(origins)).file
     name = template_of(file)
+    if stamped:  # Dates or job numbers give each run a name of its own.
+        every = f"*{file.base[len(file.stem) :]}"
+        raise ask(f"the numbers in {file.name} may tell runs or algorithms apart", every, f"{{algorithm}}{every[1:]}")
     cause = f"neither classes nor paths such as {file.name} tell the algorithms apart"
     raise ask(cause, f"{{algorithm}}/{{problem}}/{name}", f"{{problem}}/{{algorithm}}/{name}", f"{{algorithm}}_{name}")

@@ -62,6 +62,9 @@ def records_in(content: Any, file: File, reading: Reading) -> list[Record]:
             words.remove(next(word for word in reversed(words) if _RUN_KEY.fullmatch(word)))
         record.keys = tuple(words)
         records.append(record)
+    if file.run and not results and len({record.keys for record in records}) < len(records):
+        advice = "save F alone or, if they are runs, use a pattern with * in place of {run}"
+        raise InputError(f"{file.name} is named as one run, but holds {len(records)} arrays; {advice}")
     if not records:
         raise NoRuns(file.name, "no pymoo result and no front")
     return records

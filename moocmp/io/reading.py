@@ -12,9 +12,11 @@ from moocmp.io._record import Directions, File, NoRuns, Objectives, Reading, Rec
 from moocmp.io._walk import find_files
 from moocmp.io.formats import read_file
 from moocmp.io.references import match_files, read_reference, runs_of
+from moocmp.io.sets import check_bookkeeping
 from moocmp.study import UNNAMED_PROBLEM, Study
 
 _MOST_FAULTS = 100
+_LOGS = (".log", ".out", ".stdout", ".stderr")
 
 
 @one_line_errors()
@@ -60,7 +62,10 @@ def read(
     reading = Reading(objectives, maximize, source, decimal, keep_going)
     files, references = find_files(paths, None if pattern is None else Pattern(pattern), reading)
     contents, faults = _read_files(files, reading)
+    if pattern is None:
+        contents = _without_empty_logs(contents, reading)
     records = label(_labels.without_lone_files(contents, reading), reading, pattern is not None)
+    check_bookkeeping(records, reading)
     for file, error in faults:
         reading.fail(_labels.problem_by_place(file, records), error)
     if not records and not reading.failures:
@@ -94,6 +99,18 @@ def _read_files(files: list[File], reading: Reading) -> tuple[list[list[Record]]
             raise InputError(str(stray))
         reading.skipped.append((file.name, stray.reason))
     return contents, faults
+
+
+def _without_empty_logs(contents: list[list[Record]], reading: Reading) -> list[list[Record]]:
+    """A file without points is an empty run, unless it is a log beside runs and none of its kind has points."""
+    logs = {runs[0].file: runs for runs in contents if runs[0].file.base.endswith(_LOGS) and runs[0].file.depth >= 0}
+    if not logs:
+        return contents
+    used = {file.suffix for file, runs in logs.items() if any(len(run.points) for run in runs)}
+    folders = {file.folder for file in (runs[0].file for runs in contents) if file not in logs or file.suffix in used}
+    empty = {file: None for file in logs if file.suffix not in used and file.folder in folders}
+    reading.skipped.extend((file.name, "a log") for file in empty)
+    return [runs for runs in contents if runs[0].file not in empty]
 
 
 def label(contents: list[list[Record]], reading: Reading, patterned: bool) -> list[Record]:

@@ -8,11 +8,13 @@ import numpy as np
 from moocmp._validation import Floats
 from moocmp.errors import InputError
 from moocmp.io._grid import Grid, scan
+from moocmp.io._labels import grouped
 from moocmp.io._record import File, Reading, Record, check_run_count
 
 _NUMBERED = re.compile(rb"0[,;\t]1([,;\t]2([,;\t][0-9]+)*+)?\r*+\n")
 _BARE_ZERO_OR_ONE = re.compile(rb"(?<![^\s,;])[01](?![^\s,;])")
 _SMALL = 2**20
+_FEWEST_NUMBERED = 5
 _COMMA, _SPACE, _HASH, _ZERO, _NINE = b", #09"
 
 
@@ -42,6 +44,28 @@ def read_sets(grid: Grid, file: File, reading: Reading) -> list[Record]:
     if len(records) == len(points) > 2 and points.shape[1] > 1:
         reading.note("Blank or # lines make each point of {} a run of its own.", file.name)
     return records
+
+
+def check_bookkeeping(records: list[Record], reading: Reading) -> None:
+    """Ask before row numbers become an objective, or a line of sizes a point. Every run of a problem must show them."""
+    for problem, found in grouped(records, lambda record: record.problem).items():
+        if reading.objectives_of(problem) or any(record.objectives or record.origin for record in found):
+            continue
+        fronts = [record.points for record in found if len(record.points)]
+        if not fronts:
+            continue
+        name = next(record.file.name for record in found if len(record.points))
+        titles = [f"f{k + 1}" for k in range(fronts[0].shape[1])]
+        if len(titles) > 2 and max(map(len, fronts)) >= _FEWEST_NUMBERED and all(map(_is_numbered, fronts)):
+            choice = f"objectives={','.join(titles[1:])} if so, or else objectives={','.join(titles)}"
+            reading.fail(problem, InputError(f"{name}: the first column may number the rows; say {choice}"))
+        elif len(fronts) > 1 and all(front[0].tolist() == [len(front) - 1, 2] for front in fronts):
+            choice = "start it with # if so, or else say objectives=f1,f2"
+            reading.fail(problem, InputError(f"{name}: the first line may count the points and objectives; {choice}"))
+
+
+def _is_numbered(points: Floats) -> bool:
+    return points[0, 0] in (0, 1) and bool((np.diff(points[:, 0]) == 1).all())
 
 
 def _records(points: Floats, gaps: np.ndarray, file: File) -> list[Record]:

@@ -16,6 +16,7 @@ from moocmp.runs import History
 _WHOLE = re.compile(r"[0-9]+[.,]0")
 _SUMMARY = re.compile(r"(grand )?(total|sum|mean|average|median)s?:?", re.IGNORECASE)
 _FLAGS = {"true": True, "yes": True, "1": True, "1.0": True, "false": False, "no": False, "0": False, "0.0": False}
+_MEASURES = ("time", "runtime", "duration")  # Usually a run's own, but objectives in some problems.
 _FEWEST_OF_A_LOG = 10
 
 Labels = tuple[Integers, list[str]]
@@ -120,7 +121,7 @@ def _check_unused(
         if n_parts == n_blocks and (2 * n_runs if numeric else n_runs + 1) <= n_parts <= len(table) / 2:
             advice = "rename it algorithm, problem or run, or remove it"
             raise InputError(f"{table.name}: the column {table.names[column]!r} may tell runs apart; {advice}")
-    if layout.having("constraint") and not layout.having("cv") + layout.having("feasible"):
+    if layout.having("constraint") and not any(map(layout.having, ("cv", "feasible", "infeasible"))):
         template = "Constraint columns were not applied in {}: their sign is unknown. A cv column would be."
         reading.note(template, table.name)
     if layout.having("generation") and not layout.having("evaluations"):
@@ -130,20 +131,29 @@ def _check_unused(
 
 
 def _flags(table: Table, layout: Layout, role: str, rows: Integers, default: bool) -> Booleans:
+    """The default, except in the rows where some column of this role says otherwise."""
     flags = np.full(len(rows), default)
-    for column in layout.having(role)[:1]:
+    for column in layout.having(role):
         codes, words = table.labels(column)
         meanings = [_FLAGS.get(word.lower()) if word else default for word in words]
         if None in meanings:
             row = int(np.argmax(codes == meanings.index(None)))
             raise InputError(f"{table.place(row)} has {words[codes[row]][:40]!r} as {role}; write true or false")
-        flags = np.array(meanings, dtype=np.bool_)[codes[rows]]
+        flags[np.array(meanings, dtype=np.bool_)[codes[rows]] != default] = not default
     return flags
 
 
-def _optional(table: Table, layout: Layout, role: str, rows: Integers) -> Floats:
-    """A column of numbers that may be absent or have empty cells, which are NaN."""
-    for column in layout.having(role)[:1]:
+def _feasible(table: Table, layout: Layout, rows: Integers) -> Booleans:
+    """The rows that no column calls infeasible."""
+    feasible = _flags(table, layout, "feasible", rows, True) & ~_flags(table, layout, "infeasible", rows, False)
+    for column in layout.having("cv"):
+        feasible &= ~(_optional(table, [column], rows) > 0)
+    return feasible
+
+
+def _optional(table: Table, columns: Sequence[int], rows: Integers) -> Floats:
+    """The numbers of the first of these columns. They are NaN if there is none, and in empty cells."""
+    for column in columns[:1]:
         values, empty = table.numbers([column], rows)
         if empty is not None and (bad := np.isnan(values) & ~empty).any():
             raise table.fault(rows[np.argmax(bad)], column)
@@ -162,8 +172,11 @@ def _read_problem(
 ) -> list[Record]:
     wanted = reading.objectives_of(file.problem or problem or file.stem)
     columns = choose_objectives(layout, wanted, table.is_numeric, table.name)
-    feasible = ~(_optional(table, layout, "cv", rows) > 0) & _flags(table, layout, "feasible", rows, True)
-    evaluations = _optional(table, layout, "evaluations", rows)
+    for column, (name, role, _) in enumerate(layout.columns) if wanted is None else ():
+        if (role is None or key(name) in _MEASURES) and column not in columns and table.is_numeric(column):
+            reading.note("Not taken as an objective: {}.", name)
+    feasible = _feasible(table, layout, rows)
+    evaluations = _optional(table, layout.having("evaluations"), rows)
     cumulative = _flags(table, layout, "cumulative", rows, False)
     points, empty = table.numbers(columns, rows)
     blank = np.zeros(len(rows), dtype=np.bool_)

@@ -1,5 +1,6 @@
 """Other tools' results: small files written by hand, and real ones against the values that their tools stored."""
 
+import copy
 import json
 import shutil
 import sys
@@ -110,6 +111,20 @@ def test_platemo_reproduces_its_hypervolume_on_negative_objectives(shared):
     low, high = np.minimum(front.min(axis=0), 0), moocmp.filter_dominated(np.column_stack([f1, f2, f3])).max(axis=0)
     stored = matio.load_from_mat(path)["metric"]["HV"][0, 0].item()
     assert moocmp.hypervolume((front - low) / (1.1 * (high - low)), 1) == pytest.approx(stored, rel=1e-11)
+
+
+def test_platemo_populations_are_snapshots(shared, tmp_path):
+    sample = shared / "formats" / "platemo" / "NSGAII_ZDT1_M2_D30_1.mat"
+    ((count, population),) = matio.load_from_mat(sample)["result"]
+    early = copy.deepcopy(population)
+    for solution in np.ravel(early):
+        solution.properties["obj"] = solution.properties["obj"] + 1
+    result = np.empty((2, 2), dtype=object)
+    result[0, 0], result[0, 1], result[1, 0], result[1, 1] = np.array([[100.0]]), early, count, population
+    matio.save_to_mat(str(tmp_path / sample.name), {"result": result}, version="v7")
+    runs, final = only(moocmp.read(tmp_path)), only(moocmp.read(sample))[0]
+    np.testing.assert_array_equal(runs[0], final)
+    np.testing.assert_array_equal(runs.at(100)[0], final + 1)
 
 
 def test_platemo_sizes_are_different_problems(shared, tmp_path):
