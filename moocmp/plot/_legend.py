@@ -28,9 +28,11 @@ def _options() -> dict[str, Any]:
     return {"fontsize": TEXT_SIZE, "handler_map": {Patch: HandlerPatch(update_func=_copy_patch)}, **spacing}
 
 
-def legend_inside(ax: Axes, handles: Sequence[Artist], room: float) -> None:
-    """Add a legend, no wider than ``room``, where it hides the least."""
+def legend_inside(ax: Axes, handles: Sequence[Artist], room: float, earlier: Sequence[Artist] = ()) -> None:
+    """Add a legend, no wider than ``room``, where it hides the least. It begins with what was drawn ``earlier``."""
+    labels = {handle.get_label() for handle in handles}
     _fold_labels(handles, room)
+    handles = [*(artist for artist in earlier if artist.get_label() not in labels), *handles]
     ax.legend(handles=handles, framealpha=0.85, edgecolor="none", **_options()).set_in_layout(False)
 
 

@@ -96,6 +96,10 @@ class Sheet:
             self.axes = list(np.ravel(np.array(target, dtype=object)))
             if len(self.axes) != len(cells) or not all(isinstance(ax, Axes) for ax in self.axes):
                 raise InputError(f"this figure has {counted(len(cells), 'panel')}: ax must be as many Axes or a Figure")
+        self._earlier = self.axes[0].get_legend_handles_labels()[0]
+        texts = [axis.label for ax in self.axes for axis in (ax.xaxis, ax.yaxis)]
+        texts += [self.axes[0].title] * (len(self.axes) == 1)
+        self._callers_texts = {text: text.get_text() for text in texts if text.get_text()}
 
     def _add(self, figure: Any, grid: Any, shared: bool) -> list[Axes]:
         axes: list[Axes] = []
@@ -157,7 +161,7 @@ class Sheet:
         inches = self.panel_inches if self._figure is None else self._figure.bbox.width / self._figure.dpi
         width, legend_height = inches / self._em, 0.0
         if handles and self._figure is None:
-            legend_inside(self.axes[0], handles, max(0.6 * width, 14))
+            legend_inside(self.axes[0], handles, max(0.6 * width, 14), self._earlier)
         elif handles:
             legend_height = legend_below(self._figure, handles, width - 0.5)
         lying = self._figure is not None and width < _NARROW
@@ -174,6 +178,10 @@ class Sheet:
                     (self._rows * panel * self._aspect + legend_height + 4 + 4 * lying) * self._em
                 )
             self._write_titles(panel, panel * self._aspect)
+            if bar is not None and self._figure is None:
+                room = self._bar_room(room)
+        for text, words in self._callers_texts.items():
+            text.set_text(words)
         if bar is not None:
             way = "horizontal" if lying else "vertical"
             made = self.axes[0].figure.colorbar(bar[0], ticks=bar[2], format=_magnitude, orientation=way, **room)
@@ -186,6 +194,15 @@ class Sheet:
         axes = np.array(self.axes, dtype=object)
         full = len(axes) == self._rows * self._columns and min(self._rows, self._columns) > 1
         return axes.reshape(self._rows, self._columns) if full else axes
+
+    def _bar_room(self, room: dict[str, Any]) -> dict[str, Any]:
+        """A place beside the caller's Axes that ``tight_layout`` respects. It ignores a bar that several Axes share."""
+        if len(self.axes) == 1:
+            return room | {"ax": self.axes[0]}
+        figure = self.axes[0].get_figure(root=True)
+        if figure is not None and figure.get_constrained_layout():
+            return room
+        return {"cax": max(self.axes, key=lambda ax: ax.bbox.x1).inset_axes((1.04, 0, 0.045, 1))}
 
     def _write_titles(self, width: float, height: float) -> None:
         for ax, text in self._titles.items():

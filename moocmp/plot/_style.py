@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import ListedColormap, to_hex
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.text import Text
 
@@ -22,7 +22,7 @@ ACCENT = "#d7191c"  # In gray print it is darker than every shade.
 
 # Okabe and Ito's colors, which color-blind readers tell apart, without their pale yellow. The cycles' lengths have
 # no common factor, so no two of the first 56 series look alike.
-_COLORS = ("#0072b2", "#d55e00", "#009e73", "#000000", "#cc79a7", "#e69f00", "#56b4e9")
+COLORS = ("#0072b2", "#d55e00", "#009e73", "#000000", "#cc79a7", "#e69f00", "#56b4e9")
 _DASHES = (
     "solid",
     (0, (4, 1.5)),
@@ -45,8 +45,17 @@ class SeriesStyle(NamedTuple):
 
 
 def series_style(index: int) -> SeriesStyle:
-    """The look of the algorithm at a position. Dashes and markers tell algorithms apart in gray print."""
-    return SeriesStyle(_COLORS[index % len(_COLORS)], _DASHES[index % len(_DASHES)], _MARKERS[index % len(_MARKERS)])
+    """The look of the algorithm at a position. Dashes and markers tell algorithms apart in gray print.
+
+    The colors are those of the caller's property cycle, unless that is Matplotlib's default.
+    """
+    cycle, default = (
+        settings["axes.prop_cycle"].by_key().get("color") for settings in (mpl.rcParams, mpl.rcParamsDefault)
+    )
+    colors = cycle if cycle and cycle != default else COLORS
+    return SeriesStyle(
+        to_hex(colors[index % len(colors)]), _DASHES[index % len(_DASHES)], _MARKERS[index % len(_MARKERS)]
+    )
 
 
 def plain(text: object) -> str:

@@ -17,11 +17,11 @@ from moocmp.plot._lettering import short_number
 from moocmp.plot._planes import Plane, set_plane, slice_planes, surfaces_at
 from moocmp.plot._scene import Limits, Log, Scene, make_scene, named_groups
 from moocmp.plot._sheet import Drawn, Sheet, Target, at_width
-from moocmp.plot._style import INK, grays, series_style
+from moocmp.plot._style import COLORS, INK, grays
 from moocmp.runs import RunsLike
 
 _SHADES = 10
-_EXPECTATION: dict[str, Any] = {"color": series_style(1).color, "linewidth": 1.1}
+_EXPECTATION: dict[str, Any] = {"color": COLORS[1], "linewidth": 1.1}
 _REFERENCE: dict[str, Any] = {"color": INK, "marker": "+", "markersize": 6, "mew": 0.8, "linestyle": "none"}
 
 
