@@ -25,7 +25,7 @@ def read_platemo(data: bytes, file: File, reading: Reading) -> list[Record]:
     try:
         import matio
     except ImportError:
-        raise InputError(f"{file.name} needs the package mat-io: pip install 'moocmp[platemo]'") from None
+        raise InputError(f"{file.name} needs the package mat-io: pip install mat-io") from None
     named = _NAME.fullmatch(file.base)
     if named and not (file.algorithm and file.problem):
         _label(file, named[1], named[3])

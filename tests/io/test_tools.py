@@ -87,7 +87,7 @@ def test_iohprofiler(put, tmp_path):
 
 def test_a_missing_extra_says_how_to_install_it(put, monkeypatch):
     monkeypatch.setitem(sys.modules, "matio", None)
-    with pytest.raises(InputError, match=r"pip install 'moocmp\[platemo\]'"):
+    with pytest.raises(InputError, match="pip install mat-io"):
         moocmp.read(put("A_P_M2_D3_1.mat", b"MATLAB 5.0"))
 
 
