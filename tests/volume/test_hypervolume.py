@@ -1,6 +1,7 @@
 import _thread
 import itertools
 import math
+import signal
 import threading
 
 import moocore
@@ -151,7 +152,9 @@ def test_empty_fronts():
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
 @pytest.mark.parametrize(("m", "n"), [(14, 275), (25, 275), (12, 6_000)])
-def test_ctrl_c_ends_a_hopeless_job(m, n, n_jobs, monkeypatch):
+def test_ctrl_c_ends_a_hopeless_job(m, n, n_jobs, monkeypatch, request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs ignore Ctrl-C.
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     monkeypatch.setattr(volume, "SLICE", 1_000_000)
     runs, threads = Packed.of([naive.sphere(np.random.default_rng(0), n, m)] * 2), threading.active_count()
     next(volume.volume_job(runs.front(0), np.ones(m)))  # Compiles.
