@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moocmp._kernels.jit import kernel
+from moocmp._kernels.lanes import WIDTH, load, multiply_add, spread, store
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
@@ -28,7 +29,7 @@ def shuffled_spreads(scores: NDArray[np.int64], sizes: NDArray[np.int64], seed: 
     for resample in range(len(out)):
         left = len(scores)
         dealt = 0
-        spread = 0.0
+        between = 0.0
         for group in range(len(sizes) - 1):
             total = 0
             for _ in range(sizes[group]):
@@ -40,9 +41,37 @@ def shuffled_spreads(scores: NDArray[np.int64], sizes: NDArray[np.int64], seed: 
                 scores[pick] = scores[last]
                 scores[last] = score
                 total += score
-            spread += float(total) * total / sizes[group]
+            between += float(total) * total / sizes[group]
             dealt += total
-        out[resample] = spread + float(dealt) * dealt / left
+        out[resample] = between + float(dealt) * dealt / left
+
+
+def scores_against_first(scores: NDArray[np.float64], marks: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """``scores @ marks``, with some spare columns behind. BLAS would start threads of its own, which fight ours."""
+    product = np.empty((len(scores), -(-marks.shape[1] // WIDTH), WIDTH))
+    _multiply(scores, marks, np.zeros((1, len(marks), WIDTH)), product)
+    return product.reshape(len(scores), -1)
+
+
+@kernel
+def _multiply(
+    scores: NDArray[np.float64], marks: NDArray[np.uint8], columns: NDArray[np.float64], product: NDArray[np.float64]
+) -> None:
+    """Two rows of a block of columns at a time, so that enough sums are under way to keep the processor busy."""
+    n = len(scores)
+    for block in range(product.shape[1]):
+        for run in range(n):
+            for lane in range(min(WIDTH, marks.shape[1] - block * WIDTH)):
+                columns[0, run, lane] = marks[run, np.uint64(block * WIDTH + lane)]
+        for run in range(0, n, 2):
+            other = min(run + 1, n - 1)
+            upper, lower, first, second = scores[run], scores[other], spread(0.0), spread(0.0)
+            for k in range(n):
+                column = load(columns, 0, k)
+                first = multiply_add(column, spread(upper[k]), first)
+                second = multiply_add(column, spread(lower[k]), second)
+            store(product, run, block, first)
+            store(product, other, block, second)
 
 
 @kernel

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from moocmp._kernels.permutations import cross_moments, value_moments
+from moocmp._kernels.permutations import cross_moments, scores_against_first, value_moments
 from moocmp._validation import Floats, Integers
 from moocmp.errors import InputError
 from moocmp.stats._canonical import label_free_order, order_by
@@ -55,7 +55,7 @@ def score_test(
     if unit == 0:
         return _result(0.0, 1.0, ALL_EQUAL, studentize, paired)
     order = label_free_order(scores / unit, paired)
-    ordered = scores[order][:, order] / unit
+    ordered = scores[np.ix_(order, order)] / unit
     totals = ordered.sum(axis=1)
 
     def statistics(marks: Marks, threshold: float) -> Floats:
@@ -96,8 +96,9 @@ def _score_variance(scores: Floats, totals: Floats, marks: Marks, paired: bool) 
     if not marks.size:
         return np.empty(0)
     first, second = _sizes(marks)
-    against_first = scores @ marks.astype(float)
+    against_first = scores_against_first(scores, marks)
     if paired:
+        against_first = against_first[:, : marks.shape[1]]
         shares = np.where(marks, totals[:, None] - against_first, -against_first) / first
         return (shares[:first] + shares[first:]).var(axis=0) / max(1, first - 1)
     sums = np.zeros((3, marks.shape[1]))
