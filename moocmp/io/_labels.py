@@ -1,5 +1,6 @@
 """Gives runs the labels that their files lack, from the paths. Where paths have two readings, it asks."""
 
+import math
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from os.path import commonpath
@@ -176,7 +177,8 @@ def _check_uncrossed(files: list[File], suffix: str) -> None:
     for joint in "_-. ":
         for cut in (str.partition, str.rpartition):
             heads, _, tails = map(set, zip(*(cut(file.stem, joint) for file in files), strict=True))
-            if 1 < len(heads) < len(files) and 1 < len(tails) < len(files) and "" not in heads | tails:
+            crossed = min(len(heads), len(tails)) > 1 and 4 * len(files) > 3 * len(heads) * len(tails)
+            if crossed and "" not in heads | tails:
                 readings = (f"{{algorithm}}{joint}{{problem}}", f"{{problem}}{joint}{{algorithm}}", "{algorithm}")
                 raise ask(f"{files[0].name} may name a problem too", *(reading + suffix for reading in readings))
 
@@ -216,9 +218,8 @@ def _check_series(files: list[File], upper: str = "{algorithm}/") -> None:
 
 
 def _check_run_numbers(files: list[File], numbers: list[str], upper: str) -> None:
-    """Numbers that neither count up nor follow a word such as "seed" may be the sizes of problems."""
-    values = {int(number) for number in numbers}
-    if any(value + 1 in values for value in values):
+    """Round numbers that follow no word such as "seed" may be the sizes of problems."""
+    if math.gcd(*map(int, numbers)) < 5:
         return
     first = files[0]
     head = first.base[: _shared([file.base for file in files])].rstrip("0123456789")

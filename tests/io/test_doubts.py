@@ -50,10 +50,18 @@ def test_sizes_of_problems_are_not_run_numbers(put, tmp_path):
     assert readings(tmp_path) == [{"problem": {"ils": 2}}, {"kp_100": {"ils": 1}, "kp_200": {"ils": 1}}]
 
 
-def test_scattered_seeds_are_run_numbers(put, tmp_path):
-    for seed in (42, 1234):
-        put(f"ils/front_seed{seed}.txt", FRONT)
+@pytest.mark.parametrize("names", [("zdt1_42", "zdt1_1234"), ("7", "42"), ("seed100", "seed200")])
+def test_scattered_seeds_are_run_numbers(put, tmp_path, names):
+    for name in names:
+        put(f"ils/{name}.txt", FRONT)
     assert counts(moocmp.read(tmp_path)) == {"problem": {"ils": 2}}
+
+
+def test_related_algorithms_are_not_taken_for_problems(put, tmp_path):
+    names = ["NSGA-II", "NSGA-III", "R-NSGA-II"]
+    for name in names:
+        put(f"{name}.txt", f"{FRONT}\n{FRONT}")
+    assert moocmp.read(tmp_path).algorithms == names
 
 
 def test_files_named_by_algorithm_and_problem_are_not_pooled(put, tmp_path):
