@@ -219,7 +219,8 @@ def _check_series(files: list[File], upper: str = "{algorithm}/") -> None:
 
 def _check_run_numbers(files: list[File], numbers: list[str], upper: str) -> None:
     """Round numbers that follow no word such as "seed" may be the sizes of problems."""
-    if math.gcd(*map(int, numbers)) < 5:
+    unit = math.gcd(*map(int, numbers))
+    if unit % 5 and unit % 8:
         return
     first = files[0]
     head = first.base[: _shared([file.base for file in files])].rstrip("0123456789")
