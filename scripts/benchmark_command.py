@@ -1,7 +1,7 @@
 """Time the command as a user meets it: start-up, the first compile, and whole studies with their reports.
 
-    python scripts/benchmark_command.py            # start-up, against T, the time to import Numba, pandas and scipy.stats
-    python scripts/benchmark_command.py studies    # jMetal's study beside the scripted comparison, and 15 x 100 x 30 runs
+    python scripts/benchmark_command.py            # start-up, against T: importing Numba, pandas and scipy.stats
+    python scripts/benchmark_command.py studies    # jMetal's study beside the script, and 15 x 100 x 30 runs
 
 Times are by the wall clock, on all cores. Peak memory needs Linux.
 """
@@ -60,7 +60,7 @@ def descendants_memory(pid: int) -> int:
     return sum(pages) * os.sysconf("SC_PAGE_SIZE") + sum(map(descendants_memory, children))
 
 
-def report(name: str, study: Path, folder: Path, *options: str) -> None:
+def report(name: str, study: Path, folder: Path) -> None:
     peak, done, output = [0], threading.Event(), Path(tempfile.mkdtemp(dir=folder))
 
     def watch() -> None:
@@ -68,7 +68,7 @@ def report(name: str, study: Path, folder: Path, *options: str) -> None:
             peak[0] = max(peak[0], descendants_memory(os.getpid()))
 
     threading.Thread(target=watch, daemon=True).start()
-    seconds = run(*COMMAND, "compare", study, "-o", output, *options, cache=folder)
+    seconds = run(*COMMAND, "compare", study, "-o", output, cache=folder)
     done.set()
     page, whole = (output / "report.html").stat().st_size, sum(file.stat().st_size for file in output.rglob("*.*"))
     print(
@@ -95,7 +95,6 @@ def studies(folder: Path) -> None:
         runs = {f"A{k}": _inputs.runs(rng, "concave", 30, 100, 2 + problem % 2, 0.01 + k / 500) for k in range(15)}
         moocmp.write({f"P{problem}": runs}, large / f"P{problem}.csv")
         if problem in (10, 100):
-            report(f"15 x {problem} x 30, no figures", large, folder, "--figures", "none")
             report(f"15 x {problem} x 30", large, folder)
 
 

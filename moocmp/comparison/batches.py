@@ -16,11 +16,16 @@ Result = TypeVar("Result")
 
 
 def run_jobs(
-    function: Callable[[Job, int], Result], jobs: Mapping[str, Job], n_jobs: int, scheduler: str | None, progress: bool
+    function: Callable[[Job, int], Result],
+    jobs: Mapping[str, Job],
+    n_jobs: int,
+    scheduler: str | None,
+    progress: bool,
+    prefer: str = "threads",
 ) -> tuple[dict[str, Result], dict[str, str]]:
     """``function(job, threads)`` for each problem, in the jobs' order, and the message of each that failed.
 
-    joblib uses threads, since the kernels release the GIL, unless ``joblib.parallel_config`` says otherwise.
+    ``prefer`` is a hint to joblib, which ``joblib.parallel_config`` overrides.
     """
     workers = worker_count(n_jobs)
     with contextlib.ExitStack() as stack:
@@ -32,7 +37,9 @@ def run_jobs(
             if scheduler is not None:
                 stack.enter_context(_cluster(scheduler))
             attempt = functools.partial(_attempt, function, 1 if scheduler else max(1, workers // len(jobs)))
-            parallel = joblib.Parallel(n_jobs, prefer="threads", batch_size=1, return_as="generator_unordered")
+            parallel = joblib.Parallel(
+                n_jobs, prefer=prefer, batch_size=1, max_nbytes=None, return_as="generator_unordered"
+            )
             finished = parallel(map(joblib.delayed(attempt), jobs.items()))
         outcomes = dict(tracked(finished, len(jobs), "Problems", progress and len(jobs) > 1))
     ordered = [(problem, outcomes[problem]) for problem in jobs]

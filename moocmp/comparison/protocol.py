@@ -22,6 +22,10 @@ from moocmp.stats._adjust import as_adjustment
 from moocmp.stats._catalog import two_sample
 from moocmp.stats._resampling import MOST_RESAMPLES, enough_resamples
 
+# Ordered pairs of algorithms, over all problems. Threads share the interpreter's part of each pair's tests, and
+# processes take as long to start as these pairs lose by that.
+_WORTH_PROCESSES = 1000
+
 
 def compare(
     data: Any,
@@ -71,7 +75,7 @@ def compare(
         sensitivity: other margins at which to check the hypervolume decisions; ``()`` checks none.
         n_resamples: more relabelings than the permutation tests need to reach their level.
         rng: seeds the permutation tests. No default verdict depends on it.
-        n_jobs: the threads to use; -1 is every core. The result does not depend on it.
+        n_jobs: the cores to use; -1 is every core. The result does not depend on it.
         scheduler: the address of a Dask scheduler on which to run the problems.
         progress: show a progress bar if standard error is a terminal.
 
@@ -101,7 +105,9 @@ def compare(
     study = as_study(data, maximize=maximize, objectives=objectives, source=source)
     _check_pairs(settings, study.algorithms)
     jobs, failures = make_jobs(study, ref_sets, bounds, margin, at)
-    results, late_failures = run_jobs(functools.partial(examine, plan), jobs, n_jobs, scheduler, progress)
+    work = sum(len(job.runs) * (2 if settings.control else len(job.runs)) for job in jobs.values())
+    prefer = "processes" if work >= _WORTH_PROCESSES else "threads"
+    results, late_failures = run_jobs(functools.partial(examine, plan), jobs, n_jobs, scheduler, progress, prefer)
     failures |= late_failures
     report_failures(results, failures)
     results = decide(results, settings)

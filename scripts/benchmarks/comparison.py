@@ -55,12 +55,32 @@ def _same(ours, theirs):
 
 def _thread_cells():
     ours, peers = functools.partial(moocmp.compare, n_jobs=2), {"one core": functools.partial(moocmp.compare, n_jobs=1)}
-    for problems, n, m in [(16, 100, 2), (16, 100, 3), (4, 200, 5), (1, 200, 5)]:
+    for problems, n, m in [(16, 100, 2), (16, 100, 3), (48, 100, 3), (4, 200, 5), (1, 200, 5)]:
 
         def make(rng, problems=problems, n=n, m=m):
             return ({f"P{k}": _study("concave", n, m, rng)[0] for k in range(problems)},)
 
-        yield Cell(f"{problems} x {m} objectives", make, ours, peers, _same)
+        yield Cell(f"{problems} problems, {m} objectives", make, ours, peers, _same)
 
 
-ROWS = [Row("compare", 20, _cells), Row("compare on two cores, against one", 1.7, _thread_cells, time.perf_counter)]
+def _batch_cells():
+    def cell(name, make, call):
+        one, two = (functools.partial(call, n_jobs=n_jobs) for n_jobs in (1, 2))
+        return Cell(name, make, two, {"one core": one}, np.testing.assert_array_equal)
+
+    def runs(n_runs, n, m, name, copies=1):
+        return lambda rng: (*[_inputs.runs(rng, "concave", n_runs, n, m)] * copies, name)
+
+    values, matrix = moocmp.indicator_values, moocmp.indicator_matrix
+    ref_set = _inputs.front(np.random.default_rng(0), "concave", 10_000, 5)
+    yield cell("hypervolumes, 6 objectives", runs(150, 300, 6, "hypervolume"), functools.partial(values, ref_point=2))
+    yield cell("IGD+, 5 objectives", runs(150, 200, 5, "igd_plus"), functools.partial(values, ref_set=ref_set))
+    yield cell("coverage matrix", runs(450, 200, 5, "coverage", 2), matrix)
+    yield cell("I_H- matrix", runs(150, 200, 3, "hypervolume_difference", 2), functools.partial(matrix, ref_point=2))
+
+
+ROWS = [
+    Row("compare", 20, _cells),
+    Row("Two cores against one: indicators", 1.7, _batch_cells, time.perf_counter),
+    Row("Two cores against one: compare", 1.7, _thread_cells, time.perf_counter),
+]
