@@ -10,7 +10,7 @@ from moocmp.comparison import grids, wording
 from moocmp.comparison.findings import Findings
 from moocmp.comparison.grids import Cell, Grid
 
-_ASCII = str.maketrans({"−": "-", "≈": "~", "±": "x"})  # Not every terminal has the marks.
+_ASCII = str.maketrans({"−": "-", "≈": "~", "±": "x", "∞": "inf"})  # Not every terminal has the marks.
 
 
 class _Section(NamedTuple):

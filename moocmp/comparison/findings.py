@@ -129,13 +129,17 @@ class Findings:
 
     @property
     def relations(self) -> "pd.DataFrame":
-        """Over all pairs of runs: the shares in each dominance relation, and the mean binary indicators each way."""
+        """Over all pairs of runs: the shares in each dominance relation, and the mean binary indicators each way.
+
+        Where ``estimated`` is true, the two hypervolume differences come from shared samples.
+        """
         rows = (
-            (problem, p.a, p.b, *p.relations.values(), *p.coverage, *p.hypervolume_difference)
-            for problem, p in self.pairs()
+            (problem, p.a, p.b, *p.relations.values(), *p.coverage, *p.hypervolume_difference, not r.exact_differences)
+            for problem, r in self.results.items()
+            for p in r.pairs
         )
         binary = "coverage_ab coverage_ba hypervolume_difference_ab hypervolume_difference_ba"
-        return _frame(f"problem a b better worse equal incomparable {binary}", rows)
+        return _frame(f"problem a b better worse equal incomparable {binary} estimated", rows)
 
     @property
     def sensitivity(self) -> "pd.DataFrame":

@@ -52,10 +52,11 @@ def make_jobs(study: Study, ref_sets: Any, bounds: Any, margin: Any, at: Any) ->
             budget = as_count(budgets[problem], "at") if problem in budgets else None
             runs = {algorithm: _cut(group, budget, algorithm) for algorithm, group in groups.items()}
             example = next(iter(runs.values()))
+            scalable = any(len(group.points) for group in groups.values())  # Else the objectives may be unknown.
             jobs[problem] = Job(
                 runs,
-                _as_ref_set(references[problem], example) if problem in references else None,
-                _as_bounds(bounds_of[problem], example) if problem in bounds_of else None,
+                _as_ref_set(references[problem], example) if scalable and problem in references else None,
+                _as_bounds(bounds_of[problem], example) if scalable and problem in bounds_of else None,
                 as_margin(margins.get(problem, DEFAULT_MARGIN)),
                 budget,
             )

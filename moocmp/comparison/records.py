@@ -215,6 +215,12 @@ class ProblemResult:
     advantages: dict[str, dict[str, float]] = field(repr=False)
     convergence: Convergence | None = field(repr=False)
 
+    @property
+    def unequal_budgets(self) -> bool:
+        """Whether the runs' known budgets differ by over 1%."""
+        spent = [n for sample in self.samples.values() for n in sample.evaluations if n is not None]
+        return bool(spent) and max(spent) > 1.01 * min(spent)
+
     def pair(self, first: str, second: str) -> Pair | None:
         """The pair of two algorithms in either order, if it was tested."""
         return next((pair for pair in self.pairs if {pair.a, pair.b} == {first, second}), None)

@@ -25,7 +25,7 @@ def summarize(values: Sequence[float], kind: str) -> tuple[float, float]:
 def summary_text(values: Sequence[float], kind: str = "median") -> str:
     """``0.71234 (0.0012)``."""
     center, spread = summarize(values, kind)
-    return f"{center:#.5g} ({'n/a' if math.isnan(spread) else format(spread, '.2g')})"
+    return f"{center:#.5g} ({'n/a' if math.isnan(spread) else format(spread, '.2g')})".replace("inf", "∞")
 
 
 def pvalue_text(pvalue: float, alpha: float) -> str:

@@ -84,8 +84,7 @@ def _about_runs(findings: Findings, result: ProblemResult) -> list[str]:
             error = max(max(errors) for errors in scores.standard_errors.values())
             notes.append(f"Hypervolumes are estimates from shared samples, with standard errors up to {error:.1g}.")
     budgets = {name: {n for n in sample.evaluations if n is not None} for name, sample in samples.items()}
-    spent = set().union(*budgets.values())
-    if spent and max(spent) > 1.01 * min(spent):
+    if result.unequal_budgets:
         ranges = {name: dict.fromkeys([f"{min(own):,}", f"{max(own):,}"]) for name, own in budgets.items() if own}
         each = "; ".join(f"{name} {' to '.join(ends)}" for name, ends in ranges.items())
         notes.append(f"The budgets are unequal, in evaluations: {each}.")

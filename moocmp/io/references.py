@@ -20,8 +20,8 @@ _VARIANT = re.compile(r"_M[0-9]+_D[0-9]+$")
 
 
 def runs_of(study: Study, problem: str) -> Runs:
-    """Some runs of a problem: they all have the same objectives."""
-    return next(iter(study[problem].values()))
+    """Runs with the problem's objectives. Where no run has a point, a set of any width fits."""
+    return next((runs for runs in study[problem].values() if len(runs.points)), Runs([None]))
 
 
 def read_reference(file: File, runs: Runs, decimal: str | None = None) -> Floats:

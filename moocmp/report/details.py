@@ -76,7 +76,7 @@ def matrix_grids(result: ProblemResult) -> list[Grid]:
             values[pair.a, pair.b], values[pair.b, pair.a] = getattr(pair, name)
         full = 1.0 if name == "coverage" else max(values.values()) or 1.0
         digits = (
-            ".3g" if name == "coverage" or result.exact_differences else f".{max(0, 2 - math.floor(math.log10(full)))}f"
+            ".3g" if name == "coverage" or result.exact_differences else f".{max(0, 1 - math.floor(math.log10(full)))}f"
         )
         cells = {key: Cell(format(value, digits), shade=value / full) for key, value in values.items()}
         rows = [[Cell(a), *(cells.get((a, b), Cell()) for b in result.samples)] for a in result.samples]

@@ -41,6 +41,7 @@ def _runs(findings: Findings) -> list[str]:
         f"We compared {listed(findings.algorithms)} on {counted(len(results), 'problem')}, with {runs} runs each, "
         f"using moocmp {findings.versions['moocmp']}.",
         *_each(findings, lambda r: r.at and f"Each run was taken as last recorded within {r.at:,} evaluations"),
+        *_each(findings, lambda r: r.unequal_budgets and "The runs had unequal numbers of evaluations"),
         "Each run was reduced to its feasible nondominated points.",
         *_each(
             findings,

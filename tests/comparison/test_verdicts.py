@@ -170,8 +170,9 @@ def test_runs_without_a_point_are_the_worst():
 
 
 @pytest.mark.parametrize("run", [None, [[1.0, 2.0]]])
-def test_nothing_to_tell_apart(run):
-    comparison = moocmp.compare({"A": [run] * 6, "B": [run] * 6})
+@pytest.mark.parametrize("options", [{}, {"ref_sets": [[0, 1], [1, 0]], "bounds": ([0, 0], [2, 2])}])
+def test_nothing_to_tell_apart(run, options):
+    comparison = moocmp.compare({"A": [run] * 6, "B": [run] * 6}, **options)
     assert (comparison.tests.pvalue == 1).all()
     assert only_verdict(comparison)[4:] == ("undecided", "", "none")
 
@@ -256,6 +257,11 @@ def test_sampling_error_does_not_decide():
     assert comparison.tests.query("test == 'hypervolume'").pvalue_adjusted.lt(0.05).tolist() == [False, True, True]
     assert set(comparison.indicators.indicator) == {"hypervolume_estimate"}
     assert "estimates" in str(comparison)
+
+
+def test_an_estimated_hypervolume_difference_is_labeled():
+    assert not moocmp.compare(ladder(m=2, n_runs=30)).relations.estimated.any()
+    assert moocmp.compare(ladder(m=4, n_runs=30)).relations.estimated.all()
 
 
 def test_the_text_opens_with_what_was_read_and_fits_the_terminal(monkeypatch):
