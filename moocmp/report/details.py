@@ -1,7 +1,5 @@
 """The tables that only the report shows: every test of a problem, its matrices and its references."""
 
-import math
-
 from moocmp.comparison.findings import Findings
 from moocmp.comparison.grids import Cell, Grid
 from moocmp.comparison.records import ProblemResult
@@ -75,13 +73,17 @@ def matrix_grids(result: ProblemResult) -> list[Grid]:
         for pair in result.pairs:
             values[pair.a, pair.b], values[pair.b, pair.a] = getattr(pair, name)
         full = 1.0 if name == "coverage" else max(values.values()) or 1.0
-        digits = (
-            ".3g" if name == "coverage" or result.exact_differences else f".{max(0, 1 - math.floor(math.log10(full)))}f"
-        )
-        cells = {key: Cell(format(value, digits), shade=value / full) for key, value in values.items()}
+        exact = name == "coverage" or result.exact_differences
+        texts = {key: f"{value:.3g}" if exact else _estimate(value, full) for key, value in values.items()}
+        cells = {key: Cell(texts[key], shade=value / full) for key, value in values.items()}
         rows = [[Cell(a), *(cells.get((a, b), Cell()) for b in result.samples)] for a in result.samples]
         found.append(Grid(caption, ["", *result.samples], rows))
     return found
+
+
+def _estimate(value: float, largest: float) -> str:
+    """Two digits, and none for a volume that too few samples fall in."""
+    return f"{value:.2g}" if value >= largest / 1000 else "≈ 0"
 
 
 def scale_grid(result: ProblemResult) -> Grid:

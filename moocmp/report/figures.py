@@ -63,15 +63,16 @@ def _draw(draw: Callable[..., Any]) -> tuple[bytes, bytes]:
         draw(ax=figure)
         plot.save(figure, pdf, "pdf")
         figure.set_layout_engine("none")  # The layout is done.
-        plot.save(figure, svg, "svg")
+        plot.save(figure, svg, "svg", dpi=200)  # Dense surfaces are images, and this will do for a screen.
     return pdf.getvalue(), _compact(svg.getvalue())
 
 
 def _compact(svg: bytes) -> bytes:
-    """The same picture without comments, indentation, the names of groups, and thousandths of a point."""
+    """The same picture without comments, needless spaces, the names of groups, and thousandths of a point."""
     svg = re.sub(rb"(?s)<!--.*?-->|<metadata>.*?</metadata>|(?<=<g) id=\"[^\"]*\"", b"", svg[svg.index(b"<svg") :])
     svg = re.sub(rb' [dxy]="[^"]*"', lambda found: re.sub(rb"(\.\d\d)\d+", rb"\1", found[0]), svg)
-    return b" ".join(svg.split()).replace(b"> <", b"><")
+    svg = b" ".join(svg.split()).replace(b"> <", b"><").replace(b" xlink:href=", b" href=")
+    return re.sub(rb' d="[^"]*"', lambda found: re.sub(rb" ?([MLQCz]) ?| (?=-)", rb"\1", found[0]), svg)
 
 
 def _orders(findings: Findings, all_pairs: bool) -> Iterator[_Order]:
