@@ -1,4 +1,4 @@
-"""Redraw the pictures of ``docs/figures.md`` by running the examples on that page.
+"""Redraw the pictures of the README and of ``docs/figures.md`` by running the examples on those pages.
 
 python scripts/gallery.py
 """
@@ -14,28 +14,27 @@ from PIL import Image
 from moocmp import plot
 
 ROOT = Path(__file__).resolve().parent.parent
-EXAMPLE = re.compile(r"```python\n(.*?)```\s*(?:!\[[^]]*\]\((figures/[\w-]+\.png)\))?", re.DOTALL)
+EXAMPLE = re.compile(r"```python\n(.*?)```\s*(?:!\[[^]]*\]\(([\w/-]+\.png)\))?", re.DOTALL)
 DPI = 130
 
 
-def main():
-    os.chdir(ROOT)
-    plt.switch_backend("agg")
-    (ROOT / "docs" / "figures").mkdir(exist_ok=True)
-    names = {}
-    for code, picture in EXAMPLE.findall((ROOT / "docs" / "figures.md").read_text(encoding="utf-8")):
-        if "plot.save(" in code:
+def redraw(page: Path) -> None:
+    names: dict[str, object] = {}
+    for code, picture in EXAMPLE.findall(page.read_text(encoding="utf-8")):
+        if "plot.save(" in code or "savefig(" in code:
             continue
         exec(code, names)
         if picture:
             file = io.BytesIO()
             plot.save(plt.gcf(), file, "png", dpi=DPI)
-            Image.open(file).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
-                ROOT / "docs" / picture, optimize=True
-            )
+            image = Image.open(file).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
+            image.save(page.parent / picture, optimize=True)
             print(picture)
         plt.close("all")
 
 
 if __name__ == "__main__":
-    main()
+    os.chdir(ROOT)
+    plt.switch_backend("agg")
+    redraw(ROOT / "README.md")
+    redraw(ROOT / "docs" / "figures.md")

@@ -8,6 +8,7 @@ import numpy as np
 import moocmp
 from benchmarks import _inputs, _scripted
 from benchmarks._harness import Cell, Row
+from moocmp._text import counted
 
 
 def _study(shape, n, m, rng):
@@ -60,7 +61,7 @@ def _thread_cells():
         def make(rng, problems=problems, n=n, m=m):
             return ({f"P{k}": _study("concave", n, m, rng)[0] for k in range(problems)},)
 
-        yield Cell(f"{problems} problems, {m} objectives", make, ours, peers, _same)
+        yield Cell(f"{counted(problems, 'problem')}, {m} objectives", make, ours, peers, _same)
 
 
 def _batch_cells():
