@@ -8,9 +8,11 @@ from moocmp._kernels.jit import kernel
 
 
 def lexicographic_order(points: np.ndarray, first: int = 0) -> np.ndarray:
-    """The stable order of one or more points by their objectives from ``first`` on. O(m n log n)."""
+    """The stable order of points by their objectives from ``first`` on. O(m n log n)."""
     n = len(points)
     keys = np.empty(n, np.int64)
+    if n == 0:
+        return keys
     index_bits = n.bit_length()
     _write_keys(points, first, index_bits, keys)
     keys.sort()
