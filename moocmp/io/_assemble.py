@@ -119,6 +119,8 @@ def _directions(
     """The directions, and which of the names in ``maximize`` were found. Names add to the marks in titles."""
     wanted = _named(maximize)
     if maximize is not None and wanted is None:
+        if not any(map(_has_points, records)):  # Then the number of objectives may be a guess, and nothing has a sign.
+            return (*as_directions(maximize, 0), *[maximize is True] * len(names))[: len(names)], []
         return as_directions(maximize, len(names)), []
     found = dict(zip(wanted or [], find_names(wanted or [], names), strict=True))
     if found.get("all", 0) is None:

@@ -170,7 +170,9 @@ def test_runs_without_a_point_are_the_worst():
 
 
 @pytest.mark.parametrize("run", [None, [[1.0, 2.0]]])
-@pytest.mark.parametrize("options", [{}, {"ref_sets": [[0, 1], [1, 0]], "bounds": ([0, 0], [2, 2])}])
+@pytest.mark.parametrize(
+    "options", [{}, {"ref_sets": [[0, 1], [1, 0]], "bounds": ([0, 0], [2, 2]), "maximize": [True, False]}]
+)
 def test_nothing_to_tell_apart(run, options):
     comparison = moocmp.compare({"A": [run] * 6, "B": [run] * 6}, **options)
     assert (comparison.tests.pvalue == 1).all()
