@@ -105,7 +105,11 @@ def _typed(name: str, value: Any, config: str) -> Any:
     option = next(option for option in click.get_current_context().command.params if option.name == name)
     if name in ("ref_sets", "output") and isinstance(value, str):
         return str(Path(config).parent / value)
-    if option.multiple or isinstance(option.type, Numbers) or name in BY_PROBLEM:
+    if name == "ref_sets" and isinstance(value, dict):
+        return {problem: _typed(name, own, config) for problem, own in value.items()}
+    if name == "indicators" and isinstance(value, str):
+        return _names(click.get_current_context(), option, (value,))
+    if option.multiple or name in BY_PROBLEM or (isinstance(option.type, Numbers) and not isinstance(value, str)):
         return value  # The library checks these.
     try:
         return option.type.convert(str(value), option, None)

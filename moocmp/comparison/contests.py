@@ -92,6 +92,7 @@ class Referee:
             again = test(x - handicap, y, n_resamples=self.n_resamples, seed=self.settings.seed)
             pvalue = max(pvalue, again.pvalue) if test.direction(x - handicap, y) == direction else 1.0
             method += f"; on estimates, with the lead cut by {STANDARD_ERRORS} standard errors"
+        relabels = test.ranks or "permutation" in test.label
         return Evidence(
             test=indicator.name,
             statistic=finite_or_none(result.statistic),
@@ -100,7 +101,7 @@ class Referee:
             effect=_a12(indicator, x, y),
             method=method,
             decides=decides,
-            least_pvalue=least_pvalue(contest, self.settings.paired) if test.ranks else 0.0,
+            least_pvalue=least_pvalue(contest, self.settings.paired) if relabels else 0.0,
         )
 
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from moocmp._validation import Booleans, Integers
 from moocmp.comparison.contests import Contest, Referee
-from moocmp.comparison.measuring import Prepared, Yardstick
+from moocmp.comparison.measuring import Measured, Prepared, Yardstick
 from moocmp.comparison.records import Convergence, Lead
 from moocmp.dominance.points import minimal_fronts
+from moocmp.errors import InputError
 from moocmp.indicators.catalog import Indicator
 from moocmp.runs import History, Runs
 from moocmp.stats import adjust_pvalues
@@ -39,10 +40,10 @@ def convergence(
         fronts = Runs([history.at(budget) for history in histories], **layout).packed()
         measured = yardstick.measure(indicator, minimal_fronts(fronts, n_jobs), n_jobs)
         values.append(measured.values)
-        evidence.append([referee.judge(indicator, measured, contest) for contest in pairs])
-    pvalues = np.array([[item.pvalue for item in row] for row in evidence])
+        evidence.append([_outcome(referee, indicator, measured, contest) for contest in pairs])
+    pvalues = np.array([[pvalue for pvalue, _ in row] for row in evidence])
     significant = adjust_pvalues(pvalues.ravel(), referee.settings.adjust) <= referee.settings.alpha
-    winners = np.where(significant.reshape(pvalues.shape), [[item.favors for item in row] for row in evidence], "none")
+    winners = np.where(significant.reshape(pvalues.shape), [[favors for _, favors in row] for row in evidence], "none")
     leads = [
         Lead(leader, other, budgets[start], budgets[stop - 1])
         for column, contest in zip(winners.T, pairs, strict=True)
@@ -51,6 +52,15 @@ def convergence(
     ]
     table = np.array(values)
     return Convergence(budgets, {name: table[:, rows].tolist() for name, rows in prepared.rows.items()}, leads)
+
+
+def _outcome(referee: Referee, indicator: Indicator, measured: Measured, contest: Contest) -> tuple[float, str]:
+    """The p-value, and the side that it favors. Nobody leads where the chosen test cannot take the values yet."""
+    try:
+        evidence = referee.judge(indicator, measured, contest)
+    except InputError:  # A test on means, while some run has no feasible point.
+        return 1.0, "none"
+    return evidence.pvalue, evidence.favors
 
 
 def _checkpoints(histories: list[History], totals: list[int]) -> Integers:

@@ -66,7 +66,7 @@ def decide_across(results: dict[str, ProblemResult], algorithms: list[str], sett
     complete = [result for result in results.values() if len(result.samples) == len(algorithms)]
     if not complete:
         return None
-    runs = [[np.array(result.scores[0].values[name]) for name in algorithms] for result in complete]
+    runs = [[np.array(result.merged[name]) for name in algorithms] for result in complete]
     return across_problems(
         np.array([[np.median(values) for values in row] for row in runs]),
         np.array([[[result.advantages[a][b] for b in algorithms] for a in algorithms] for result in complete]),

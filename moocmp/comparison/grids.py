@@ -121,7 +121,8 @@ def scores_grid(result: ProblemResult) -> Grid:
         directions.setdefault(_direction(scores), []).append(scores.label)
     better = "; ".join(f"{direction} is better for {', '.join(labels)}" for direction, labels in directions.items())
     header = ["Algorithm", "Feasible runs", *(scores.shown_label for scores in result.scores)]
-    return Grid(f"Median (IQR) on the common scale; {better}.", header, rows)
+    scale = " on the common scale" if all(scores.scaled for scores in result.scores) else ""
+    return Grid(f"Median (IQR){scale}; {better}.", header, rows)
 
 
 def deciding_grid(result: ProblemResult, alpha: float) -> Grid:

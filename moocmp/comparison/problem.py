@@ -114,6 +114,7 @@ def examine(plan: Plan, job: Job, n_jobs: int) -> ProblemResult:
         n_resamples=referee.n_resamples,
         exact_differences=bool(exact),
         advantages=advantages,
+        merged=prepared.split(measured[first.name].merged),
         convergence=convergence(prepared, yardstick, first, pairs, referee, n_jobs),
     )
 
@@ -139,6 +140,7 @@ def _scores(indicator: Indicator, measured: Measured, decides: bool, prepared: P
         name=indicator.name,
         label=indicator.label,
         maximize=indicator.maximize,
+        scaled=indicator.scaled,
         pareto_compliant=indicator.pareto_compliant,
         decides=decides,
         values=prepared.split(measured.values),

@@ -58,6 +58,7 @@ class Scores:
     name: str
     label: str
     maximize: bool
+    scaled: bool
     pareto_compliant: bool | None
     decides: bool
     values: dict[str, list[float]]
@@ -200,6 +201,7 @@ class ProblemResult:
         at: the budget at which the runs were cut, if any.
         advantages: ``[a][b]`` is A12 - 1/2 on the first indicator, for all pairs.
         exact_differences: whether the mean hypervolume differences are exact, rather than estimated.
+        merged: the first indicator's values with rounding ties made equal, for the ranking. They are not stored.
     """
 
     objectives: list[str]
@@ -214,6 +216,7 @@ class ProblemResult:
     exact_differences: bool
     advantages: dict[str, dict[str, float]] = field(repr=False)
     convergence: Convergence | None = field(repr=False)
+    merged: dict[str, list[float]] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def unequal_budgets(self) -> bool:

@@ -115,7 +115,9 @@ def _tabulate(request: _Request, job: Job, n_jobs: int) -> tuple[dict[str, Any],
     facts += [f"ideal {_point(scaling.ideal)}"] if "ideal" in needs and not request.scale else []
     origin = "as given" if scaling.ref_set == "user" else "the pooled front"
     facts += [f"reference set {origin} ({counted(scaling.ref_set_size, 'point')})"] if "ref_set" in needs else []
-    return columns, " ".join(["; ".join(facts) + ".", *wording.scale_notes(scaling)])
+    return columns, " ".join(
+        ["; ".join(facts) + ".", *wording.scale_notes(scaling if request.scale else replace(scaling, left_out=[]))]
+    )
 
 
 def _in_own_units(yardstick: Yardstick, prepared: Prepared, ref_point: list[float]) -> Yardstick:

@@ -71,6 +71,7 @@ def _scaling(findings: Findings) -> list[str]:
             ),
         ),
         *_each(findings, lambda r: r.scaling.widened and "An objective without a range took its range over all runs"),
+        *_each(findings, _unscaled),
         *_each(findings, lambda r: r.scaling.left_out and "Constant objectives were left out of the indicators"),
         *_each(
             findings,
@@ -88,6 +89,11 @@ def _scaling(findings: Findings) -> list[str]:
             ),
         ),
     ]
+
+
+def _unscaled(result: ProblemResult) -> str:
+    labels = [scores.label for scores in result.scores if not scores.scaled]
+    return f"The original, unscaled objectives were used for {listed(labels)}" if labels else ""
 
 
 def _decisions(findings: Findings) -> list[str]:

@@ -85,3 +85,11 @@ def test_indicators_one_row_a_run(command, tmp_path):
     assert "reference point (0, 4)" in result.stderr
     assert "not Pareto-compliant" in result.stderr
     assert "22" in command(*arguments).stdout
+
+
+def test_settings_may_be_written_as_they_are_typed(command, table, tmp_path):
+    np.savetxt(tmp_path / "front.txt", [[0, 2], [2, 0]])
+    text = 'ref_sets = {P = "front.txt"}\nsensitivity = "none"\nindicators = "hv,igd_plus"\nformat = "json"\n'
+    (tmp_path / "study.toml").write_text(text)
+    found = json.loads(command("compare", table, "--config", tmp_path / "study.toml").stdout)["results"]["P"]
+    assert (found["scaling"]["nadir"], len(found["scores"]), found["pairs"][0]["rechecks"]) == ([2, 2], 2, [])

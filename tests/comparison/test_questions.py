@@ -58,3 +58,12 @@ def test_unequal_budgets_are_stated():
     budgets = {"A": 5000, "B": 1000}
     text = str(moocmp.compare({name: moocmp.Runs(data[name], evaluations=[n] * 12) for name, n in budgets.items()}))
     assert "budgets are unequal, in evaluations: A 5,000; B 1,000" in " ".join(text.split())
+
+
+def test_a_checkpoint_that_a_test_cannot_take_costs_no_verdict():
+    data = {
+        name: with_history([[np.empty((0, 2)), *runs[1:]], runs], [100, 200])
+        for name, runs in ladder(names="AB").items()
+    }
+    comparison = moocmp.compare(data, test="welch_t", indicators="igd_plus")
+    assert (comparison.verdicts.verdict[0], comparison.leads.start.tolist()) == ("better", [200])

@@ -311,3 +311,20 @@ def test_bad_input_is_named_in_one_line(data, options, message):
     with pytest.raises(moocmp.InputError, match=message) as error:
         moocmp.compare(data, **options)
     assert "\n" not in str(error.value)
+
+
+def test_rounding_does_not_set_the_ranking():
+    runs = {"A": [[[1000.2, 1000.7]]] * 5, "B": [[[1000.4, 1000.6]]] * 5}  # 0.8 * 0.3 = 0.6 * 0.4
+    comparison = moocmp.compare(dict.fromkeys("PQRSTU", runs), bounds=(1000, 1001), margin=0, indicators="hypervolume")
+    assert (comparison.across.mean_ranks, comparison.across.friedman.pvalue) == ({"A": 1.5, "B": 1.5}, 1)
+
+
+def test_unscaled_values_are_not_called_scaled():
+    assert "common scale" not in str(moocmp.compare(ladder(), indicators="epsilon_multiplicative"))
+    table = moocmp.indicator_table({"A": [[[1, 3, 5], [3, 1, 5]]]}, indicators="hypervolume", ref_point=[4, 4, 7])
+    assert table.hypervolume[0] == 10
+    assert "leave out" not in table.attrs["notes"][0]
+
+
+def test_a_permutation_test_also_says_that_runs_are_too_few():
+    assert not moocmp.compare(ladder(names="AB", n_runs=3), test="permutation").result().pairs[0].decidable
