@@ -141,7 +141,7 @@ class Runs(Sequence[Floats]):
             n_infeasible += sum(outcome.n_infeasible for outcome in outcomes.values())
         raw = self._raw = Packed.of(arrays)  # Which infinite points are failures depends on the directions.
         n_runs, width = raw.n_runs, raw.n_objectives
-        self.objectives = tuple(f"f{k + 1}" for k in range(width)) if objectives is None else tuple(objectives)
+        self.objectives = default_names(width) if objectives is None else tuple(objectives)
         self.maximize = as_directions(maximize, width)[:width]
         self.labels = tuple(map(str, _one_a_run(labels, range(1, n_runs + 1), "labels")))
         self.evaluations: tuple[int | None, ...] = _one_a_run(evaluations, [None] * n_runs, "evaluations")
@@ -243,6 +243,11 @@ class UndirectedRuns(Runs):
 RunsLike: TypeAlias = Runs | Iterable[Any]
 
 
+def default_names(width: int) -> tuple[str, ...]:
+    """The names of objectives that have none: ``f1``, ``f2``, ..."""
+    return tuple(f"f{k + 1}" for k in range(width))
+
+
 def as_groups(groups: Mapping[str, RunsLike], maximize: Maximize | None = None) -> list[Runs]:
     """Validate groups of runs of one problem, and give them all the same objectives and directions.
 
@@ -257,11 +262,11 @@ def as_groups(groups: Mapping[str, RunsLike], maximize: Maximize | None = None) 
     }
     widths = {name: runs.n_objectives for name, runs in found.items() if runs.n_objectives}
     width = _agreed(widths, "numbers of objectives") or 1
-    default = tuple(f"f{k + 1}" for k in range(width))
+    default = default_names(width)
     named = {name: runs.objectives for name, runs in stated.items() if runs.objectives != default}
     objectives, flags = _agreed(named, "objectives") or default, as_directions(maximize, width if widths else 0)
     if not widths:
-        objectives, flags = tuple(f"f{k + 1}" for k in range(len(flags) or 1)), flags or (False,)
+        objectives, flags = default_names(len(flags) or 1), flags or (False,)
     return [
         runs
         if (runs.objectives, runs.maximize) == (objectives, flags)

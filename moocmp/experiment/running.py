@@ -26,6 +26,7 @@ from moocmp.experiment.recorder import Recorder
 from moocmp.experiment.settings import describe, record_settings
 from moocmp.io.reading import read
 from moocmp.io.writing import save, table_header, table_rows
+from moocmp.runs import default_names
 from moocmp.study import Study
 
 
@@ -156,7 +157,7 @@ def _run(job: _Job, termination: Any, recorder: Recorder, with_history: bool) ->
     name = "{} on {}, seed {}".format(*job.labels)
     final = {evaluations_of(result.algorithm): solutions_of(result, recorder.source, name)}
     snapshots = {count: (values, cv) for count, values, cv in recorder.snapshots if with_history} | final
-    lines = [table_header([f"f{k + 1}" for k in range(problem.n_obj)])]
+    lines = [table_header(default_names(problem.n_obj))]
     for count, (values, violations) in snapshots.items():
         feasible_points(values, violations, problem.n_obj, name)  # Raises for what could not be read back.
         rows = [map(repr, [*point, cv or 0]) for point, cv in zip(values.tolist(), violations.tolist(), strict=True)]

@@ -12,7 +12,7 @@ from moocmp._validation import Floats, as_directions
 from moocmp.errors import InputError
 from moocmp.io._columns import column_of, find_names, order_of
 from moocmp.io._record import Reading, Record, for_problem, natural
-from moocmp.runs import Runs
+from moocmp.runs import Runs, default_names
 from moocmp.study import UNNAMED_PROBLEM, Study
 
 
@@ -44,10 +44,6 @@ def assemble(records: list[Record], reading: Reading, *, sort: bool = True) -> S
                 objectives = listed(next(iter(groups.values())).objectives, 12)
                 raise InputError(f"maximize names {name!r}, but the objectives are {objectives}")
     return Study(study, skipped=reading.skipped, notes=reading.notes(), failures=reading.failures)
-
-
-def default_names(width: int) -> tuple[str, ...]:
-    return tuple(f"f{k + 1}" for k in range(width))
 
 
 def _choose(record: Record, wanted: tuple[str, ...]) -> None:

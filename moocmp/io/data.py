@@ -9,10 +9,10 @@ from moocmp._results import is_result, problem_of
 from moocmp._text import listed
 from moocmp._validation import Floats, as_front
 from moocmp.errors import InputError
-from moocmp.io._assemble import assemble, default_names
+from moocmp.io._assemble import assemble
 from moocmp.io._columns import column_of, order_of
 from moocmp.io._record import Directions, File, Objectives, Reading, Record
-from moocmp.runs import Runs, UndirectedRuns
+from moocmp.runs import Runs, UndirectedRuns, default_names
 from moocmp.study import UNNAMED_PROBLEM, Study
 
 _EXPECTED = "a Study, a DataFrame, a path, {algorithm: runs} or {problem: {algorithm: runs}}"

@@ -8,11 +8,10 @@ import numpy as np
 from moocmp._text import file_stems, listed
 from moocmp._validation import Floats, as_front
 from moocmp.errors import InputError
-from moocmp.io._assemble import default_names
 from moocmp.io._columns import key, order_of
 from moocmp.io._record import File, Reading
 from moocmp.io.formats import read_file
-from moocmp.runs import Runs
+from moocmp.runs import Runs, default_names
 from moocmp.study import Study
 
 _DIMENSION = re.compile(r"(.+)[._-]([0-9]+)D", re.IGNORECASE)

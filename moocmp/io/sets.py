@@ -10,6 +10,7 @@ from moocmp.errors import InputError
 from moocmp.io._grid import Grid, scan
 from moocmp.io._labels import grouped
 from moocmp.io._record import File, Reading, Record, check_run_count
+from moocmp.runs import default_names
 
 _NUMBERED = re.compile(rb"0[,;\t]1([,;\t]2([,;\t][0-9]+)*+)?\r*+\n")
 _BARE_ZERO_OR_ONE = re.compile(rb"(?<![^\s,;])[01](?![^\s,;])")
@@ -55,7 +56,7 @@ def check_bookkeeping(records: list[Record], reading: Reading) -> None:
         if not fronts:
             continue
         name = next(record.file.name for record in found if len(record.points))
-        titles = [f"f{k + 1}" for k in range(fronts[0].shape[1])]
+        titles = default_names(fronts[0].shape[1])
         if len(titles) > 2 and max(map(len, fronts)) >= _FEWEST_NUMBERED and all(map(_is_numbered, fronts)):
             choice = f"objectives={','.join(titles[1:])} if so, or else objectives={','.join(titles)}"
             reading.fail(problem, InputError(f"{name}: the first column may number the rows; say {choice}"))

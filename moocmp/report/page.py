@@ -13,7 +13,7 @@ from moocmp.comparison.records import ATTAINMENT, ProblemResult
 from moocmp.report import details
 from moocmp.report.figures import Picture
 from moocmp.report.methods import methods_paragraph
-from moocmp.stats._attainment import _GOALS_A_PAIR
+from moocmp.stats._attainment import GOALS_A_PAIR
 from moocmp.study import UNNAMED_PROBLEM
 
 # Browsers labor under much larger pages. Past this, a problem's last figures are links to their PDFs.
@@ -103,5 +103,5 @@ def _plot_command(findings: Findings, name: str, result: ProblemResult) -> str:
     words += ["--algorithms", pair.a, pair.b, "--alpha", f"{settings.alpha / len(result.pairs):.6g}"]
     words += ["--n-resamples", str(result.n_resamples), "--rng", str(settings.seed)]
     words += ["--paired"] * settings.paired + ["--at", str(result.at)] * (result.at is not None)
-    words += ["--n-goals", str(_GOALS_A_PAIR)] * ("sampled" in pair.test(ATTAINMENT).method)
+    words += ["--n-goals", str(GOALS_A_PAIR)] * ("sampled" in pair.test(ATTAINMENT).method)
     return shlex.join([*words, "-o", "difference.pdf"])

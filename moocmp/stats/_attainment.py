@@ -26,7 +26,7 @@ from moocmp.stats._attainment_null import NullMaxima
 from moocmp.stats._resampling import ALTERNATIVES, MOST_RESAMPLES, enough_resamples, relabelings
 from moocmp.stats._result import Result
 
-_GOALS_A_PAIR = 10_000
+GOALS_A_PAIR = 10_000
 _GOALS_IN_OUTLINE = 150
 _SIGNS = {"two-sided": (1, -1), "greater": (1,), "less": (-1,)}
 
@@ -149,14 +149,14 @@ def pairwise_eaf_tests(
 
     def test(pair: tuple[int, int]) -> EAFTestResult:
         pool = Packed.join(groups[pair[0]], groups[pair[1]])
-        few = len(pool.points) * pool.n_runs <= _GOALS_A_PAIR
+        few = len(pool.points) * pool.n_runs <= GOALS_A_PAIR
         plan = _Plan(
             alpha=alpha,
             n_resamples=n_resamples,
             seed=seed,
             paired=paired,
-            n_sampled=_GOALS_A_PAIR,
-            most_exact=3 * _GOALS_A_PAIR if few else 0,
+            n_sampled=GOALS_A_PAIR,
+            most_exact=3 * GOALS_A_PAIR if few else 0,
             n_jobs=n_jobs if len(pairs) == 1 else 1,
             brief=True,
         )
