@@ -29,7 +29,8 @@ def build_study(source: Source, files: list[File], passed_over: list[tuple[str, 
     for file, error in faults:
         reading.fail(_problem_by_place(file, records), error)
     if not records and not reading.failures:
-        passed = "".join(f"; passed over {name} ({reason})" for name, reason in reading.skipped[:2])
+        telling = sorted(reading.skipped, key=lambda skipped: skipped[1] == "not results")
+        passed = "".join(f"; passed over {name} ({reason})" for name, reason in telling[:2])
         raise InputError(f"no runs were found in {listed(source.paths, 3)}{passed}")
     check_titles(reading)
     for folder, inside in grouped(records, lambda record: record.file.folder).items():
@@ -59,14 +60,14 @@ def _without_earlier_generations(files: list[File]) -> list[File]:
     last: dict[tuple[str | None, ...], int] = defaultdict(int)
     for file in files:
         if file.generation is not None and file.evaluations is None:
-            run = file.above, file.algorithm, file.problem, file.run
+            run = file.above, file.algorithm, file.problem, file.run, file.part
             last[run] = max(last[run], file.generation)
     if not last:
         return files
     return [
         file
         for file in files
-        if last.get((file.above, file.algorithm, file.problem, file.run)) in (None, file.generation)
+        if last.get((file.above, file.algorithm, file.problem, file.run, file.part)) in (None, file.generation)
     ]
 
 

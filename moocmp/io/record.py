@@ -47,6 +47,7 @@ class File:
         parts: its path below the folder that was given, or that all the given paths share.
         member: its content, if it lies within another file, whose place among ``parts`` is ``container``.
         evaluations, generation: when it was recorded, if it is a snapshot.
+        part: which of the files that together hold one run it is.
         above: the folder above the parts that a pattern matched.
     """
 
@@ -62,6 +63,7 @@ class File:
     run: str | None = None
     evaluations: int | None = None
     generation: int | None = None
+    part: str | None = None
     above: str | None = None
 
     @property

@@ -14,6 +14,8 @@ from moocmp.io.text.decoding import load
 from moocmp.io.text.logs import last_generations
 from moocmp.io.text.plain_numbers import MAX_PLAIN_BYTES, read_plain_fronts
 
+_MAX_KEPT_CELLS = 10_000_000
+
 
 class Source:
     """The files that were found, and the tables of those that were looked at."""
@@ -23,6 +25,11 @@ class Source:
         self.files, self.references, self.skipped = find_files(paths)
         self._decimal = decimal
         self._tables: dict[str, Table] = {}
+        self._room = 0  # Cells.
+
+    def expect_several_readings(self) -> None:
+        """From now on, keep every table for the next reading, as far as memory is set aside for that."""
+        self._room = self._room or _MAX_KEPT_CELLS
 
     def read_ahead(self, files: Sequence[File], reading: Reading) -> list[Record]:
         """The runs of the first few files, if those are plain fronts. That is faster than parsing them one by one."""
@@ -46,8 +53,11 @@ class Source:
         """A file's runs or table. With ``keep``, a table is kept for later."""
         reusable = reading.decimal == self._decimal
         content = self._tables[file.name] if reusable and file.name in self._tables else parse_file(file, reading)
-        if keep and reusable and not isinstance(content, list):
-            self._tables[file.name] = content
+        if reusable and not isinstance(content, list) and file.name not in self._tables:
+            size = len(content) * content.width
+            if keep or size < self._room:
+                self._tables[file.name] = content
+                self._room -= 0 if keep else size
         return last_generations(content, reading) if isinstance(content, Grid) else content
 
 

@@ -34,5 +34,6 @@ def merge_options(first: Options, second: Options) -> Options:
     if first.get("columns") and second.get("columns"):
         by_role = [Reading(columns=options["columns"]).columns for options in (first, second)]
         titles = {role: [*by_role[0].get(role, ()), *by_role[1].get(role, ())] for role in by_role[0] | by_role[1]}
+        titles = {role: list(dict.fromkeys(own)) for role, own in titles.items()}
         merged["columns"] = {role: own[0] if len(own) == 1 else own for role, own in titles.items()}
     return merged

@@ -4,6 +4,7 @@ import itertools
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import moocmp
@@ -276,3 +277,120 @@ def test_sums_of_profits_are_not_minimized_unasked(put, tmp_path, m):
         best = moocmp.filter_dominated(rng.permutation(sums)[:3000], maximize=True)
         put(f"{name}/{run}.txt", text(best))
     assert first_offer(tmp_path, "may be maximized")["problem"]["A"].maximize == (True,) * m
+
+
+def test_runs_that_improve_in_order_by_chance_stay_runs(put, tmp_path):
+    """In the first, the middle and the last folder, every third run is better than the one before."""
+    rng = np.random.default_rng(0)
+    folders = list(itertools.product(["A", "B", "C"], ["ZDT1", "ZDT2", "ZDT3"]))
+    for index, (name, problem) in enumerate(folders):
+        lags = rng.random(10)
+        if index % 4 == 0:
+            lags[::3] = [0.9, 0.6, 0.3, 0.0]
+        for run, lag in enumerate(lags):
+            put(f"{name}/{problem}/FUN.{run}", text(front(10 * index + run, lag=lag)))
+    assert counts(moocmp.read(tmp_path)) == {(problem, name): 10 for name, problem in folders}
+
+
+def test_snapshots_with_a_setback_stay_snapshots(put, tmp_path):
+    for run, step in itertools.product(range(6), range(1, 9)):
+        lag = 1.0 if (run, step) == (0, 5) else 1 / step
+        put(f"ZDT1-{run}-{1000 * step}.csv", text(front(run, lag=lag)))
+    assert lists(moocmp.read(tmp_path)) == [front(run, lag=1 / 8).tolist() for run in range(6)]
+
+
+def test_jmetal_files_below_a_known_algorithm(put, tmp_path):
+    for index, (city, name, run) in enumerate(itertools.product(["Aalborg", "Paris"], ["NSGAII", "SPEA2"], range(5))):
+        put(f"{city}/{name}/FUN{run}", text(front(index, scale=1 + 4 * (city == "Paris"))))
+    assert counts(moocmp.read(tmp_path)) == dict.fromkeys(
+        itertools.product(["Aalborg", "Paris"], ["NSGAII", "SPEA2"]), 5
+    )
+
+
+def test_algorithms_that_suit_some_problems_only(put, tmp_path):
+    names, problems = ["ant", "bee", "cat", "dog", "eel", "fox", "gnu", "hen", "owl"], "abcdefghijkl"
+    cells = [(f"map_{problem}", name) for k, problem in enumerate(problems) for name in names[k % 3 :: 3]]
+    for index, ((problem, name), run) in enumerate(itertools.product(cells, range(3))):
+        points = front(index, scale=2 ** problems.index(problem[-1]), lag=0.3 * names.index(name))
+        put(f"{name}/seed_{run}/{problem}.csv", text(points))
+    study = moocmp.read(tmp_path, **moocmp.readings(tmp_path)[0])
+    assert (sorted(study.algorithms), len(study)) == (names, len(problems))
+
+
+def test_a_pilot_without_numbers_does_not_hide_the_runs(put, lay_out, tmp_path):
+    expected = lay_out(dict.fromkeys(["ant", "bee"], "{p}/run_{r}_{a}.json"))
+    for file in list(tmp_path.rglob("*.json")):
+        file.write_text(json.dumps({"front": np.loadtxt(file).tolist()}))
+    for name in ("ant", "bee"):
+        put(f"pilot/run_{name}.json", json.dumps({"front": front(0).tolist()}))
+    assert counts(first_offer(tmp_path, "pilot/run_ant.json/front is unlike the runs")) == expected
+
+
+def test_unreadable_files_numbered_like_the_runs_are_left_out_only_on_request(put, tmp_path):
+    for run in range(5):
+        put(f"of_{run}.out", text(front(run)))
+        put(f"full_{run}.out", "1 2 3\n4 5 6\n7\n8 9 10\n")
+    assert lists(first_offer(tmp_path, "full_0.out, line 3")) == [front(run).tolist() for run in range(5)]
+
+
+def test_a_long_log_beside_its_front_is_passed_over(put, tmp_path):
+    for run in range(5):
+        earlier = front(run) + np.random.default_rng(run).random((20, 1, 2))
+        put(f"obj_run{run}_final.csv", text(np.vstack([*earlier, front(run)])))
+        put(f"obj_run{run}_finalPF.csv", text(front(run)))
+    assert lists(moocmp.read(tmp_path)) == [front(run).tolist() for run in range(5)]
+
+
+def test_merged_fronts_in_place_of_a_seed_are_passed_over(put, tmp_path):
+    for index, scenario in enumerate(["scen54", "scen71"]):
+        fronts = [front(10 * index + seed, scale=1 + 4 * index) for seed in range(5)]
+        for seed, points in enumerate(fronts):
+            put(f"results__{scenario}__seed{seed}.csv", text(points))
+        put(
+            f"results__{scenario}__pareto_merged.csv",
+            text(np.vstack(fronts)[moocmp.is_nondominated(np.vstack(fronts))]),
+        )
+    assert list(counts(moocmp.read(tmp_path)).values()) == [5, 5]
+
+
+def test_pickled_data_frames_are_named_as_the_cause(put, tmp_path):
+    put("analysis.ipynb", "{}")
+    put("run.py", "print()")
+    for run in range(3):
+        pd.DataFrame(front(run), columns=["f1", "f2"]).to_pickle(tmp_path / f"run{run}.pkl")
+    with pytest.raises(InputError, match=r"pickled data frame.*CSV or Parquet"):
+        moocmp.read(tmp_path)
+
+
+def test_names_that_run_through_the_alphabet_hide_no_algorithm(lay_out, tmp_path):
+    expected = lay_out({f"variant_{letter}": "{p}/run{r}_{a}.csv" for letter in "ABCDEFGHX"})
+    assert list(counts(moocmp.read(tmp_path)).values()) == list(expected.values())
+
+
+def test_the_parts_of_a_run_are_pooled(put, tmp_path):
+    for run, island in itertools.product(range(3), range(2)):
+        put(f"run{run}/island{island}.txt", text(front(run)[6 * island : 6 * island + 6]))
+    study = moocmp.read(tmp_path, pattern="run{run}/island{part}.txt")
+    assert lists(study) == [front(run).tolist() for run in range(3)]
+
+
+def test_each_part_keeps_its_own_last_generation(put, tmp_path):
+    for island, generation in [(0, 1), (0, 2), (1, 1), (1, 3)]:
+        put(f"run1/island{island}_gen{generation}.txt", f"{island} {10 - island - generation}\n")
+    assert lists(moocmp.read(tmp_path, pattern="run{run}/island{part}_gen{generation}.txt")) == [[[0, 8], [1, 6]]]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "pattern", "message"),
+    [
+        ("1 2\n", "1 2 3\n", "{run}_{part}_5.txt", "other objectives"),
+        ("cost,risk\n1,2\n", "risk,cost\n1,2\n", "{run}_{part}_5.txt", "other objectives"),
+        ("1 2\n", "2 1\n", "{run}_{part}_{evaluations}.txt", "snapshots"),
+        ("evals,f1,f2\n5,1,2\n5,2,1\n9,0,1\n9,1,0\n", "f1,f2\n2,1\n", "{run}_{part}_5.txt", "snapshots"),
+    ],
+)
+def test_parts_that_do_not_fit_are_refused(put, tmp_path, first, second, pattern, message):
+    put("1_a_5.txt", first)
+    put("1_b_5.txt", second)
+    with pytest.raises(InputError, match=message):
+        moocmp.read(tmp_path, pattern=pattern)

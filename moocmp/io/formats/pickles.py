@@ -48,6 +48,10 @@ def read_pickle(data: bytes, file: File, reading: Reading) -> list[Record]:
     try:
         objects = unpickle(data, file.name)
         return records_in(objects[0] if len(objects) == 1 else objects, file, reading)
+    except NoRuns:
+        if b"pandas" in data and b"DataFrame" in data:
+            raise NoRuns(file.name, "a pickled data frame, which is not read; save it as CSV or Parquet") from None
+        raise
     except InputError:
         raise
     except (*FAULTS, ValueError) as error:

@@ -5,14 +5,14 @@ import itertools
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from moocmp._base import Floats, grouped
-from moocmp.io.inference.measures import MAX_POINTS, are_whole, has_dominated_point, nondominated_share, spaced
+from moocmp.io.inference.measures import are_whole, has_dominated_point, nondominated_share, shared_share, spaced
 from moocmp.io.inference.samples import Sample, Sampler
 from moocmp.io.record import File, NoRuns
 from moocmp.study import DIGITS, is_known_problem
@@ -21,13 +21,14 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _NUMBER = re.compile("[0-9]+")
 _MARK_BEFORE_A_NAME_AND_NUMBER = re.compile(r"[\W_](?=[^\W\d_].*[\W_][^\W_]*[0-9])")
 _PYMOO_ARRAY = re.compile(r"^[FXG](?=[_.-])|(?<=[_.-])[FXG](?=\.[a-z]+$|$)|^[FXG]$", re.IGNORECASE)
+_ARRAY_LETTERS = frozenset("fxg")
 _KINDS = {
     3.0: "front fronts pareto paretofront fun obj objs objective objectives nds nd nondominated nondom pf pof "
     "approximation frontier frente frentes fronteira frontera objetivos",
     1.5: "f final last optimal fitness points archive archives outcomes",
     -0.5: "pop popm popp population populations sol sols solution solutions",
     -4.0: "all allpopm popmp best init initial norm normalized normalised normalizados scaled ref reference true union "
-    "merged combined median mean avg average history hist evo evolution old backup",
+    "real ideal merged combined median mean avg average history hist evo evolution old backup",
     -7.0: "var vars variable variables x dec decs decision decisions ps pos position genes genotype chromosomes routes "
     "weights bounds hv hvs hypervolume hypervolumes igd gd spacing spread epsilon indicator indicators metric metrics "
     "stats statistics summary progress convergence log logs time times runtime timing params parameters config "
@@ -39,6 +40,7 @@ _FOLDER_FILLERS = frozenset(["result", "results", "data", "out", "output", "file
 _MAX_SAMPLED_SERIES = 400
 _SURELY_SIDE_FILES = -5.0
 _SINGLE_VALUES = -8.0
+_SINGLE_ROWS = -2.5
 SIDE_FILES = -3.0  # A family whose names weigh less says that it holds something else.
 
 
@@ -76,7 +78,7 @@ class Family:
         if filled and all(sample.points.shape[1] < 2 for sample in filled):
             return _SINGLE_VALUES
         if all(sample.n_rows == 1 and not sample.has_several_runs for sample in readable):  # Such as bounds.
-            return -2.5
+            return _SINGLE_ROWS
         if all(sample.has_only_labels for sample in readable):
             return -6.0
         return -6.0 if filled and all(sample.is_log for sample in filled) else 0.0
@@ -120,7 +122,7 @@ class Family:
     def may_be_part_of(self, other: "Family") -> bool:
         """Whether only its ending sets it apart, or a word of kind that may be part of a name, as in ``pareto_ls``."""
         own, others = (_template(family.files[0]) for family in (self, other))
-        n_differences = (own.words != others.words) + (own.suffix != others.suffix)
+        n_differences = (self.words != other.words) + (own.suffix != others.suffix)
         if n_differences != 1 or (own.depth, own.is_plain) != (others.depth, others.is_plain):
             return False
         if self.reason or not self.has_repeats(2) or self.names & other.names:
@@ -146,8 +148,9 @@ def _are_close(first: Floats, second: Floats) -> bool:
 def find_families(files: Sequence[File], sample_of: Sampler) -> list[Family]:
     """The families, likeliest first."""
     all_series = _series_of(files)
+    names = {_masked(series[0].base) for series in all_series}
     families = []
-    for (words, *_), alike in grouped(all_series, lambda series: _template(series[0])).items():
+    for (words, *_), alike in grouped(all_series, lambda series: _template(series[0], names)).items():
         is_side = any(_WEIGHTS[word] < SIDE_FILES for word in words)
         if (is_side and len(alike) < len(all_series)) or len(alike) > _MAX_SAMPLED_SERIES:
             families.append(Family(alike, words, [sample_of(series[0]) for series in spaced(alike, 3)]))
@@ -179,6 +182,7 @@ def families_elsewhere(family: Family, families: Sequence[Family], sample_of: Sa
             is_apart = not is_within and side_words <= _MAY_HOLD_RESULTS and other.content_weight == 0
         elif other.name_weight <= 0 and other.words != family.words:  # Such as a summary, or the instance's data.
             is_apart &= not set(map(_directory, other.files)) <= above
+            is_apart &= not (other.content_weight == _SINGLE_ROWS < family.content_weight and family.name_weight > 0)
         is_repeated = other.has_repeats(least_runs if other.may_be_fronts else 5)
         if is_apart and (is_repeated or _is_another_run(other.files[0], family, sample_of)):
             elsewhere.append(other)
@@ -197,6 +201,16 @@ def _is_another_run(file: File, family: Family, sample_of: Sampler) -> bool:
     below = [run for run in family.files if run.base == file.base and run.parts[: len(folders)] == folders]
     points = sample_of(file).points if below else np.empty((0, 0))
     return any(has_dominated_point(points, sample_of(run).points) for run in spaced(below, 3))
+
+
+def regular_part(family: Family, sample_of: Sampler) -> Family | None:
+    """The family without the series that cannot be read and those of one or two files, if it has any and others."""
+
+    def is_regular(series: list[File]) -> bool:
+        return len(series) > 2 and any(sample_of(file).fault is None for file in spaced(series, 3))
+
+    kept = list(filter(is_regular, family.series)) if len(family.series) <= _MAX_SAMPLED_SERIES else []
+    return Family(kept, family.words, family.samples) if 0 < len(kept) < len(family.series) else None
 
 
 def joined(families: Sequence[Family]) -> Family:
@@ -223,8 +237,16 @@ class _Template(NamedTuple):
     is_plain: bool
 
 
-def _template(file: File) -> _Template:
+def _masked(name: str) -> str:
+    return _NUMBER.sub("0", name).casefold()
+
+
+def _template(file: File, names: Collection[str] = ()) -> _Template:
+    """``names`` has the masked names of all files. Beside ``map_a`` and ``map_b``, the ``g`` of ``map_g`` is a name."""
     words = _kind_words(file.base)
+    if words & _ARRAY_LETTERS:
+        siblings = {_PYMOO_ARRAY.sub(letter, _masked(file.base)) for letter in "abcde"}
+        words -= _ARRAY_LETTERS if len(siblings.intersection(names)) > 1 else set()
     for index, folder in enumerate(file.parts[:-1]):
         is_within_a_file = file.container is not None and index >= file.container
         words |= _kind_words(folder) if is_within_a_file else _folder_words(folder)
@@ -357,7 +379,7 @@ def _relation(front: Sample, other: Sample) -> str | None:
         return None
     if front.n_rows == other.n_rows and wide >= max(6, 3 * narrow):
         return "variables"
-    is_larger = narrow == wide and front.n_rows < other.n_rows <= MAX_POINTS and not are_whole(front.points)
-    if is_larger and set(map(tuple, front.points.tolist())) < set(map(tuple, other.points.tolist())):
+    is_larger = narrow == wide and front.n_rows < other.n_rows and not are_whole(front.points)
+    if is_larger and shared_share(front.points, other.first_points) == 1:
         return "the population of a front" if nondominated_share([other.points]) < 1 else None
     return None

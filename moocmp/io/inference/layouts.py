@@ -1,5 +1,6 @@
 """Turns families of files and the roles of their slots into patterns."""
 
+import contextlib
 import functools
 import itertools
 import re
@@ -9,7 +10,7 @@ from typing import Any, TypeAlias
 
 from moocmp._base import grouped
 from moocmp.errors import InputError
-from moocmp.io.inference.families import Family, families_elsewhere, find_families, joined
+from moocmp.io.inference.families import Family, families_elsewhere, find_families, joined, regular_part
 from moocmp.io.inference.guess import CLEAR_LEAD, Guess
 from moocmp.io.inference.joining import join_layouts
 from moocmp.io.inference.measures import spaced
@@ -58,6 +59,7 @@ def guess_layouts(files: list[File], sample_of: Sampler) -> tuple[list[Guess], d
     if families[0].has_repeats(5) and not families[0].has_several_runs:
         doubt = "files are numbered as runs are, and yet no part of the paths was found to be the run"
         guesses = [guess if _has_runs(guess) else guess._replace(doubt=doubt, unsure=True) for guess in guesses]
+    guesses += _of_regular_part(families, guesses, probes, sample_of)
     if len(families) > 1 and families[0].name_weight <= 0 and not _look_like_fronts(families[0]):
         doubt = f"neither names nor data show that files such as {families[0].files[0].name} hold the fronts"
         guesses = [guess._replace(doubt=doubt, unsure=True) for guess in guesses]
@@ -66,6 +68,34 @@ def guess_layouts(files: list[File], sample_of: Sampler) -> tuple[list[Guess], d
         guesses = [guess._replace(doubt=doubt, unsure=True) for guess in guesses]
         guesses += [guess._replace(score=-CLEAR_LEAD) for guess in _patterns(runless, probes, sample_of)[:1]]
     return sorted(guesses, key=lambda guess: -guess.score), reasons
+
+
+def _of_regular_part(
+    families: list[Family], guesses: list[Guess], probes: list[File], sample_of: Sampler
+) -> list[Guess]:
+    """Where a few odd files hide the runs or cannot be read, the patterns of the others. None is taken unasked."""
+    family = families[0]
+    part = regular_part(family, sample_of) if guesses else None
+    if part is None:
+        return []
+    own = _of_family(part, [part, *families[1:]], probes, sample_of)
+    own = sorted(filter(_has_runs, own), key=lambda guess: -guess.score)[:2]
+    if not own:
+        return []
+    odd = [series[0] for series in family.series if series not in part.series]
+    n_runs_with_odd = sum(_count_runs(guess, part) for guess in _patterns(family, probes, sample_of)[:1])
+    hide_runs = not family.has_several_runs and 2 * n_runs_with_odd < _count_runs(own[0], part)
+    if not hide_runs and all(sample_of(file).fault is None for file in odd):
+        return []
+    shift = max(guess.score for guess in guesses) - own[0].score + (0.5 if hide_runs else -0.5)
+    return [Guess(guess.options, guess.score + shift, f"{odd[0].name} is unlike the runs", True) for guess in own]
+
+
+def _count_runs(guess: Guess, family: Family) -> int:
+    """How many runs the pattern finds in the family's longest series."""
+    with contextlib.suppress(InputError):  # Some path matches in two ways.
+        return len({file.run for file in label_files(max(family.series, key=len), guess.options["pattern"]).values()})
+    return 0
 
 
 def _runless_before_runs(families: list[Family], probes: list[File], sample_of: Sampler) -> Family | None:
@@ -127,8 +157,12 @@ def _with_parts(family: Family, parts: list[Family], alone: list[Guess], pattern
     whole = patterns_of(joined([family, *parts])) if parts else []
     if not whole:
         return alone
+    are_merged = all(part.name_weight < 0 for part in parts)
+    if alone and are_merged and _has_runs(alone[0]) and not _has_runs(whole[0]):
+        return alone
     doubt = f"{parts[0].files[0].name} may be a run or a side file"
-    lead = 0.5 if parts[0].may_be_fronts or parts[0].has_a_name_beside(family) else -0.5
+    are_few = family.has_repeats(10) and not parts[0].has_repeats(4)
+    lead = 0.5 if not are_few and (parts[0].may_be_fronts or parts[0].has_a_name_beside(family)) else -0.5
     without = [Guess(guess.options, guess.score - max(0.0, lead), doubt) for guess in alone]
     return [Guess(whole[0].options, min(0.0, lead), doubt), *without]
 
@@ -161,11 +195,15 @@ def _with_other_layouts(
     if together and alone:
         apart = join_layouts([(own.files, patterns_of(own)) for own in (family, *alike[:_MAX_LAYOUTS])])
         loses_runs = _has_runs(alone[0]) and not _has_runs(together[0])
-        if loses_runs or (apart.n_shared_problems > 1 and "{problem}" not in together[0].options["pattern"]):
+        pattern = together[0].options["pattern"]
+        if loses_runs or (apart.n_shared_problems > 1 and ("{problem}" not in pattern or ":**}" in pattern)):
             together = []
     guesses = [Guess(guess.options, guess.score - 1, _SEVERAL_LAYOUTS) for guess in together or alone]
     if together and alone:
-        guesses.append(Guess(alone[0].options, alone[0].score - _LEAVES_RUNS_OUT, _SEVERAL_LAYOUTS))
+        are_strays = 20 * sum(len(other.files) for other in alike) < len(family.files)
+        are_strays &= not any(other.has_repeats(5) for other in alike)
+        lag = 0.5 if are_strays else _LEAVES_RUNS_OUT
+        guesses.append(Guess(alone[0].options, alone[0].score - lag, _SEVERAL_LAYOUTS))
     rest = [other for other in elsewhere if not (together and other in alike)]
     is_much = 10 * sum(len(other.files) for other in rest) >= len(family.files)
     matters = is_much or any(other.words == family.words for other in rest)

@@ -58,6 +58,14 @@ def improve_in_order(series: Sequence[Sequence[Floats]]) -> bool:
     return len(steps) >= 4 and min(steps) > -0.15
 
 
+def mostly_improve(series: Sequence[Sequence[Floats]]) -> bool:
+    """Whether, over many sequences, gains far outnumber setbacks, which an optimizer without an archive has too."""
+    wholes = np.array([coverage_lead(sets[-1], sets[0]) for sets in series])
+    steps = np.array([coverage_lead(later, earlier) for sets in series for earlier, later in pairwise(sets)])
+    n_gains, n_setbacks = np.count_nonzero(steps > 0.15), np.count_nonzero(steps < -0.15)
+    return bool(np.mean(wholes > 0.1) > 0.7 and wholes.min() >= 0 and n_gains >= 8 + 4 * n_setbacks)
+
+
 def coverage_lead(first: Floats, second: Floats) -> float:
     """The share of the second set that the first covers, less the reverse."""
     if first.shape[1] != second.shape[1] or not len(first) or not len(second):

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from moocmp.io.inference.measures import distance, improve_in_order, spaced
+from moocmp._base import Floats
+from moocmp.io.inference.measures import coverage_lead, distance, improve_in_order, mostly_improve, spaced
 from moocmp.io.inference.samples import Sample, Sampler
 from moocmp.io.inference.slots import KNOWN, Slot, count_combinations, joint_codes, known_share
 from moocmp.io.layout.pattern import FIELDS
@@ -32,7 +33,7 @@ _WORDS = {
     "problem": (4.0, r"scen|scenario|inst|instance|prob|problem|case|dataset|m|obj|dim|d|n|tasks?|jobs?|nodes?"),
     "algorithm": (3.0, r"alg|algo|algorithm|config|conf|cfg|variant|version|v|pop|popsize|p|pm|pc|mut|cr|islands?"),
 }
-_ALGORITHM_INSIDE = re.compile(r"nsga|spea|moea|mopso|smpso|emoa|ibea|rvea|mocell|gde3|random|paes|borg", re.IGNORECASE)
+_ALGORITHM_INSIDE = re.compile(r"nsga|spea|moea|mopso|smpso|emoa|ibea|rvea|mocell|gde3|random|paes|\bborg", re.I)
 _FRACTION = re.compile(r"0\.[0-9]+|1\.0")
 _RUN_WORD = re.compile("seed|run|trial|rep|exec")
 _NAME_WORD = re.compile(r"[^\W_]+")
@@ -56,11 +57,13 @@ def assign_roles(slots: list[Slot], files: list[File], n_levels: int, sample_of:
     scores = {slot: _from_names(slot, slots, n_levels, several_runs) for slot in slots}
     _add_conventions(scores, files[0], n_levels)
     _add_rivalry(scores)
-    neighbors = {slot: _neighbors(slot, slots, files, sample_of) for slot in slots}
+    neighbors_of = functools.partial(_neighbors, slots=slots, files=files, sample_of=sample_of)
+    neighbors = {slot: neighbors_of(slot) for slot in slots}
     mirrored = frozenset(
         slot for slot in slots if _add_labels(scores[slot], neighbors[slot], slot.level < n_levels - 1)
     )
-    _add_data(scores, neighbors, n_levels)
+    in_order = {slot for slot in slots if _are_snapshots(slot, neighbors[slot], neighbors_of)}
+    _add_data(scores, neighbors, in_order, n_levels)
     for slot, later in itertools.combinations(slots, 2):  # In exp2/5.csv, the runs are the more numerous.
         is_outnumbered = len(slot.distinct) < min(7, len(later.distinct)) and not _RUN_WORD.search(slot.word_before[0])
         if is_outnumbered and slot.is_numeric and max(scores[later], key=scores[later].__getitem__) == "run":
@@ -136,7 +139,8 @@ def _known_share(slot: Slot, role: str) -> float:
     def holds_name(value: str) -> bool:
         if role == "algorithm" and _ALGORITHM_INSIDE.search(value):
             return True
-        return any(map(KNOWN[role], [value, word + value, *_NAME_WORD.findall(value)]))
+        is_suite = role == "problem" and len(value) > 2 and not slot.after and is_known_problem(f"{value}1")
+        return is_suite or any(map(KNOWN[role], [value, word + value, *_NAME_WORD.findall(value)]))
 
     return known_share(slot.distinct, holds_name)
 
@@ -169,6 +173,8 @@ def _add_conventions(scores: dict[Slot, dict[str, float]], file: File, n_levels:
         if slot.is_numeric and slot.level == n_levels - 1 and file.container is not None and not slot.before:
             own["evaluations"] += 2
     if re.fullmatch(r"FUN\.?[0-9]+(\.[ct]sv)?", file.base) and n_levels >= 3:
+        if any(slot.level == n_levels - 2 and _known_share(slot, "algorithm") > 0.5 for slot in scores):
+            return
         for slot, own in scores.items():
             role = {n_levels - 3: "algorithm", n_levels - 2: "problem"}.get(slot.level)
             if role:
@@ -187,7 +193,9 @@ def _add_rivalry(scores: dict[Slot, dict[str, float]]) -> None:
             scores[slot]["algorithm"] -= 1.5
 
 
-def _neighbors(slot: Slot, slots: list[Slot], files: list[File], sample_of: Sampler) -> list[list[Sample]]:
+def _neighbors(
+    slot: Slot, slots: list[Slot], files: list[File], sample_of: Sampler, n_groups: int = 3, n_values: int = 4
+) -> list[list[Sample]]:
     """A few groups of files that differ only in this slot, in its order."""
     others = [other for other in slots if other is not slot]
     for _ in range(2):
@@ -197,11 +205,29 @@ def _neighbors(slot: Slot, slots: list[Slot], files: list[File], sample_of: Samp
             break
         others.remove(max(others, key=lambda other: len(other.distinct)))  # Seeds that are never used twice.
     groups = []
-    for code in spaced(shared, 3):
+    for code in spaced(shared, n_groups):
         by_value = {slot.values[index]: files[index] for index in np.flatnonzero(codes == code).tolist()}
-        values = spaced(sorted(by_value, key=int) if slot.is_numeric else list(by_value), 4 if len(shared) > 1 else 6)
+        values = sorted(by_value, key=int) if slot.is_numeric else list(by_value)
+        values = spaced(values, n_values + 2 * (len(shared) == 1))
         groups.append([sample for value in values if (sample := sample_of(by_value[value])).fault is None])
     return [group for group in groups if len(group) > 1]
+
+
+def _series_of_points(groups: list[list[Sample]]) -> list[list[Floats]]:
+    series = [[sample.points for sample in group if sample.points.size] for group in groups]
+    return [sets for sets in series if len(sets) > 1]
+
+
+def _are_snapshots(slot: Slot, groups: list[list[Sample]], neighbors_of: Callable[..., list[list[Sample]]]) -> bool:
+    """Whether the sets improve along the slot. A few runs may do so by chance, so a larger sample decides."""
+    series = _series_of_points(groups)
+    if not slot.is_numeric or len(slot.distinct) < 3 or not series:
+        return False
+    leads = [coverage_lead(sets[-1], sets[0]) for sets in series]
+    if min(leads) < 0 or statistics.median(leads) <= 0.1:
+        return False
+    many = _series_of_points(neighbors_of(slot, n_groups=8, n_values=8))
+    return improve_in_order(many) or (len(many) > 3 and mostly_improve(many))
 
 
 def _add_labels(scores: dict[str, float], groups: list[list[Sample]], is_folder: bool) -> bool:
@@ -219,17 +245,18 @@ def _add_labels(scores: dict[str, float], groups: list[list[Sample]], is_folder:
     return False
 
 
-def _add_data(scores: dict[Slot, dict[str, float]], neighbors: dict[Slot, list[list[Sample]]], n_levels: int) -> None:
+def _add_data(
+    scores: dict[Slot, dict[str, float]], neighbors: dict[Slot, list[list[Sample]]], in_order: set[Slot], n_levels: int
+) -> None:
     """Runs of one problem share a width and a scale, and snapshots improve in order."""
     distances = {}
     for slot, groups in neighbors.items():
         own = scores[slot]
-        series = [[sample.points for sample in group if sample.points.size] for group in groups]
-        series = [sets for sets in series if len(sets) > 1]
+        series = _series_of_points(groups)
         if any(len({points.shape[1] for points in sets}) > 1 for sets in series):
             own["problem"] += 5
             own["run"] -= 3
-        elif slot.is_numeric and len(slot.distinct) > 2 and series and improve_in_order(series):
+        elif slot in in_order:
             for role in _SNAPSHOTS:
                 own[role] += 7 if slot.level == n_levels - 1 else 2
             own["run"] -= min(8, sum(map(len, series)))
@@ -252,6 +279,9 @@ def _add_data(scores: dict[Slot, dict[str, float]], neighbors: dict[Slot, list[l
             scores[slot]["problem"] += 1.5  # It parts the fronts far more than a change of algorithm does.
         if len(rivals) > 1:
             scores[slot]["problem"] += min(max(math.log2(own_distance / max(rivals)), 0), 2)
+            is_named = _known_share(slot, "problem") or (slot.is_numeric and "problem" in _said_roles(slot))
+            if slot.is_numeric and not is_named and max(rivals) > 8 * own_distance:  # A setting, such as a budget.
+                scores[slot]["problem"] -= 2
 
 
 def _are_evenly_spaced(slot: Slot) -> bool:
@@ -281,4 +311,6 @@ def _from_design(
         score -= any(not slot.is_numeric and slot.level == other.level for slot in problems for other in algorithms)
     cells = tuple(slot for slot in role_of if role_of[slot] in ("algorithm", "problem"))
     filled_share = count(cells) / (count(algorithms) * count(problems))
-    return score + 6 * max(math.log(filled_share), -1)
+    # Not every algorithm suits every problem, so gaps count less where each name still meets several of the others.
+    is_crossed = len(cells) == 2 and count(cells) >= 3 * max(count(algorithms), count(problems))
+    return score + (2 if is_crossed else 6) * max(math.log(filled_share), -1)

@@ -37,6 +37,7 @@ class Sample:
     Attributes:
         fault: why it gives no runs. A ``NoRuns`` means that it holds something else.
         points: some rows of its first run, or of its last snapshot, in every column that may be an objective.
+        first_points: the rows from which ``points`` were chosen.
         labels: the algorithms, problems and runs that it names itself.
         snapshots: what parts the snapshots of one run in it, if anything: blank lines or equal blocks.
         is_log: it has a row for each step of a counter, as a progress log has.
@@ -46,6 +47,7 @@ class Sample:
     fault: InputError | None = None
     table: Table | None = None
     points: Floats = field(default_factory=lambda: np.empty((0, 0)))
+    first_points: Floats = field(default_factory=lambda: np.empty((0, 0)))
     n_rows: int = 0
     has_several_runs: bool = False
     snapshots: str = ""
@@ -81,6 +83,7 @@ def _of_records(records: list[Record]) -> Sample:
         return Sample()
     first = records[0]
     sample = Sample(points=thinned(first.points), n_rows=len(first.points), has_several_runs=len(records) > 1)
+    sample.first_points = first.points[:_MAX_ROWS].copy()
     sample.is_result = first.origin is not None
     labels: dict[str, set[Any]] = {
         "algorithm": {run.origin.algorithm if run.origin else run.algorithm or run.keys[-1:] for run in records},
@@ -132,7 +135,8 @@ def _of_table(table: Table) -> Sample:
     sample.is_log = any(map(is_counter, counts.T)) and (bool(table.names) or len(rows) > 9)
     is_numeric = ~np.isnan(values).all(axis=0)
     if is_numeric.any():
-        sample.points = thinned(values[:, is_numeric])
+        sample.first_points = values[:, is_numeric]
+        sample.points = thinned(sample.first_points)
     sample.has_only_labels = not is_numeric.any() and not (table.names and layout.having("objective"))
     return sample if is_numeric.any() or sample.labels else Sample(fault=NoRuns(table.name, "no column of objectives"))
 

@@ -186,6 +186,7 @@ class Search:
 
     def checked(self, guesses: list[Guess]) -> list[Attempt]:
         """The guesses that give distinct studies. One that raises a further question gives way to its answers."""
+        self._source.expect_several_readings()
         pending, seen = list(guesses), set()
         found: list[Attempt] = []
         for _ in range(_MAX_TRIES):

@@ -5,6 +5,8 @@ import re
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+
 from moocmp._base import grouped, listed
 from moocmp.errors import InputError
 from moocmp.io.record import File, Reading, Record
@@ -22,7 +24,7 @@ def label_records(contents: list[list[Record]], reading: Reading) -> list[Record
             _label_by_keys(records)
         _apply_pattern(records)
     _name_algorithms([records for records in contents if records[0].algorithm is None])
-    records = _join_snapshots([record for found in contents for record in found])
+    records = _join_snapshots(_join_parts([record for found in contents for record in found]))
     _add_variants(records, reading)
     cells = grouped(records, lambda record: (record.problem, record.algorithm))
     problems = {problem for problem, _ in cells}
@@ -109,6 +111,29 @@ def _distinct_names(folders: list[str]) -> list[str]:
 
 def _shared_start(paths: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
     return list(itertools.takewhile(lambda level: len(set(level)) == 1, zip(*paths, strict=False)))
+
+
+def _join_parts(records: list[Record]) -> list[Record]:
+    """The files that differ only in their part, such as the islands of one run, become one set of points."""
+    runs = [record for record in records if record.file.part is None]
+    parts = [record for record in records if record.file.part is not None]
+    for own in grouped(parts, lambda run: (run.algorithm, run.problem, run.file.run, run.label)).values():
+        filled = [record for record in own if len(record.points)] or own[:1]
+        whole = filled[0]
+        for record in own:
+            if record.history is not None or record.file.evaluations is not None:
+                raise InputError(f"{record.place} has snapshots, which cannot be pooled by {{part}}")
+        if len({record.file for record in own}) < len(own):
+            raise InputError(f"the parts beside {whole.place} hold several runs; say which with columns=")
+        kinds = grouped(filled, lambda part: (part.points.shape[1], part.objectives, part.maximize))
+        if len(kinds) > 1:
+            other = list(kinds.values())[1][0]
+            raise InputError(f"{other.place} has other objectives than {whole.place}, a part of the same run")
+        whole.points = np.concatenate([record.points for record in filled])
+        whole.n_infeasible = sum(record.n_infeasible for record in own)
+        whole.evaluations = whole.seconds = None  # The parts may have shared them, or each have had its own.
+        runs.append(whole)
+    return runs
 
 
 def _join_snapshots(records: list[Record]) -> list[Record]:

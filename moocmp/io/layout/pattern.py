@@ -11,7 +11,7 @@ from moocmp.io.record import COMPRESSED, File
 
 Patterns: TypeAlias = str | Sequence[str] | None
 
-FIELDS = ("algorithm", "problem", "run", "evaluations", "generation")
+FIELDS = ("algorithm", "problem", "run", "evaluations", "generation", "part")
 _ALIASES = {"seed": "run", "instance": "problem"}
 _NUMBER = "(?<![0-9])[0-9]+(?![0-9])"
 _TOKEN = re.compile(r"(\{[^{}]*\}|\*\*/|\*+)")
@@ -54,6 +54,7 @@ class Pattern:
         label_of = labels.get
         labeled = File(file.folder, file.base, file.name, file.parts, file.was_given, file.member, file.container)
         labeled.algorithm, labeled.problem, labeled.run = label_of("algorithm"), label_of("problem"), label_of("run")
+        labeled.part = label_of("part")
         if "evaluations" in labels:
             labeled.evaluations = int(labels["evaluations"][:18])
         if "generation" in labels:
