@@ -394,3 +394,21 @@ def test_parts_that_do_not_fit_are_refused(put, tmp_path, first, second, pattern
     put("1_b_5.txt", second)
     with pytest.raises(InputError, match=message):
         moocmp.read(tmp_path, pattern=pattern)
+
+
+@pytest.mark.parametrize("template", ["{a}/{p}/run{r}.csv", "{p}/{a}_seed{r}.csv", "{p}-{a}-FUN.{r}"])
+@pytest.mark.parametrize("names", [["IBEA_hv", "epsilon", "nsga2"], ["constraint", "penalty"], ["old", "new"]])
+def test_fronts_named_like_side_files_are_not_passed_over(lay_out, tmp_path, template, names):
+    expected = lay_out(dict.fromkeys(names, template), ["ZDT1", "ZDT2"])
+    assert counts(first_offer(tmp_path, "side file|several layouts")) == expected
+
+
+@pytest.mark.parametrize(
+    ("word", "copy"),
+    [("norm", lambda points: (points - 1) / 3), ("best", lambda points: points[:5]), ("ref", lambda _: front(99))],
+)
+def test_copies_of_the_runs_stay_side_files(put, tmp_path, word, copy):
+    for run in range(5):
+        put(f"front_{run}.txt", text(front(run)))
+        put(f"front_{word}_{run}.txt", text(copy(front(run))))
+    assert lists(moocmp.read(tmp_path)) == [front(run).tolist() for run in range(5)]

@@ -28,7 +28,7 @@ _KINDS = {
     1.5: "f final last optimal fitness points archive archives outcomes",
     -0.5: "pop popm popp population populations sol sols solution solutions",
     -4.0: "all allpopm popmp best init initial norm normalized normalised normalizados scaled ref reference true union "
-    "real ideal merged combined median mean avg average history hist evo evolution old backup",
+    "merged combined median mean avg average history hist evo evolution old backup",
     -7.0: "var vars variable variables x dec decs decision decisions ps pos position genes genotype chromosomes routes "
     "weights bounds hv hvs hypervolume hypervolumes igd gd spacing spread epsilon indicator indicators metric metrics "
     "stats statistics summary progress convergence log logs time times runtime timing params parameters config "

@@ -14,6 +14,7 @@ from moocmp.io.inference.families import Family, families_elsewhere, find_famili
 from moocmp.io.inference.guess import CLEAR_LEAD, Guess
 from moocmp.io.inference.joining import join_layouts
 from moocmp.io.inference.measures import spaced
+from moocmp.io.inference.misnamed import misnamed_runs
 from moocmp.io.inference.roles import Assignment, assign_roles
 from moocmp.io.inference.samples import Sample, Sampler
 from moocmp.io.inference.slots import KNOWN, Level, Slot, follows_from, independent_slots, split_level
@@ -44,12 +45,28 @@ def guess_layouts(files: list[File], sample_of: Sampler) -> tuple[list[Guess], d
     if _label_themselves(families, sample_of):
         return [Guess({}, 0.0)], reasons
     probes = [file for family in families for series in family.series for file in spaced(series, 2)]
-    guesses: list[Guess] = []
     if all(file.was_given for file in files):
         families = [joined(families)]
+    guesses = _of_families(families, reasons, probes, sample_of)
+    misnamed = misnamed_runs(families, sample_of) if guesses else []
+    if not all(_labels(guesses[0], family.files[:1]) for family in misnamed):
+        rest = [family for family in families[1:] if family not in misnamed]
+        whole = _of_families([joined([families[0], *misnamed]), *rest], reasons, probes, sample_of)
+        doubt = f"{misnamed[0].files[0].name} is named like a side file, and holds a front of its own"
+        shift = whole[0].score - guesses[0].score - 1 if whole else 0.0
+        guesses = [*whole, guesses[0]._replace(score=guesses[0].score + shift)]
+        guesses = [guess._replace(doubt=doubt, unsure=True) for guess in guesses]
+    return sorted(guesses, key=lambda guess: -guess.score), reasons
+
+
+def _of_families(
+    families: list[Family], reasons: dict[File, str], probes: list[File], sample_of: Sampler
+) -> list[Guess]:
+    """The patterns of the likeliest families, likeliest first. It adds to the ``reasons`` for passing files over."""
+    guesses: list[Guess] = []
     if runless := _runless_before_runs(families, probes, sample_of):
         reasons |= dict.fromkeys(runless.files, "not numbered like the runs")
-        families.remove(runless)
+        families = [family for family in families if family is not runless]
     for family in families[:_MAX_FAMILIES]:
         lag = families[0].weight - family.weight if len(families) > 1 else 0.0
         if lag < _WORTH_TRYING and (guesses or family is families[0]):
@@ -67,7 +84,7 @@ def guess_layouts(files: list[File], sample_of: Sampler) -> tuple[list[Guess], d
         doubt = f"{runless.files[0].name} may be a true front, a merged one or a run"
         guesses = [guess._replace(doubt=doubt, unsure=True) for guess in guesses]
         guesses += [guess._replace(score=-CLEAR_LEAD) for guess in _patterns(runless, probes, sample_of)[:1]]
-    return sorted(guesses, key=lambda guess: -guess.score), reasons
+    return sorted(guesses, key=lambda guess: -guess.score)
 
 
 def _of_regular_part(
@@ -93,9 +110,14 @@ def _of_regular_part(
 
 def _count_runs(guess: Guess, family: Family) -> int:
     """How many runs the pattern finds in the family's longest series."""
-    with contextlib.suppress(InputError):  # Some path matches in two ways.
-        return len({file.run for file in label_files(max(family.series, key=len), guess.options["pattern"]).values()})
-    return 0
+    return len({file.run for file in _labels(guess, max(family.series, key=len))})
+
+
+def _labels(guess: Guess, files: list[File]) -> list[File]:
+    """The labeled copies of the files that the pattern selects. None, if some path matches in two ways."""
+    with contextlib.suppress(InputError):
+        return list(label_files(files, guess.options["pattern"]).values())
+    return []
 
 
 def _runless_before_runs(families: list[Family], probes: list[File], sample_of: Sampler) -> Family | None:
