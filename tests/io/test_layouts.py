@@ -321,9 +321,8 @@ def test_a_pilot_without_numbers_does_not_hide_the_runs(put, lay_out, tmp_path):
     expected = lay_out(dict.fromkeys(["ant", "bee"], "{p}/run_{r}_{a}.json"))
     for file in list(tmp_path.rglob("*.json")):
         file.write_text(json.dumps({"front": np.loadtxt(file).tolist()}))
-    for name in ("ant", "bee"):
-        put(f"pilot/run_{name}.json", json.dumps({"front": front(0).tolist()}))
-    assert counts(first_offer(tmp_path, "pilot/run_ant.json/front is unlike the runs")) == expected
+    put("pilot/first.json", json.dumps({"front": front(0).tolist()}))
+    assert counts(first_offer(tmp_path, "pilot/first.json/front is unlike the runs")) == expected
 
 
 def test_unreadable_files_numbered_like_the_runs_are_left_out_only_on_request(put, tmp_path):
@@ -412,3 +411,10 @@ def test_copies_of_the_runs_stay_side_files(put, tmp_path, word, copy):
         put(f"front_{run}.txt", text(front(run)))
         put(f"front_{word}_{run}.txt", text(copy(front(run))))
     assert lists(moocmp.read(tmp_path)) == [front(run).tolist() for run in range(5)]
+
+
+@pytest.mark.parametrize("template", ["{a}_{p}_{r}.csv", "{p}_{a}/run{r}.csv"])
+@pytest.mark.parametrize("names", [["ga", "ga_ls"], ["ls", "no_ls"], ["NSGA2", "NSGA2_ls", "SPEA2"]])
+def test_a_variant_named_after_its_algorithm(lay_out, tmp_path, template, names):
+    expected = lay_out(dict.fromkeys(names, template), ["new_york", "rome"])
+    assert counts(moocmp.read(tmp_path, **moocmp.readings(tmp_path)[0])) == expected

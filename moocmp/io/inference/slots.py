@@ -123,11 +123,21 @@ def _split(names: list[Atoms], n_splits: int = 0) -> list[list[str]]:
     if not any(names):
         return head + tail
     cuts = _best_cuts(names) if n_splits < _MAX_SPLITS else None
+    if cuts is None and n_splits < _MAX_SPLITS:  # The constant text may be a name itself, as in ga beside ga_ls.
+        before, after = _constant_atoms(head[::-1])[::-1], _constant_atoms(tail)
+        longer = [(*before, *name, *after) for name in names]
+        if (before or after) and (cuts := _best_cuts(longer)):
+            head, names, tail = head[: len(head) - len(before)], longer, tail[len(after) :]
     if cuts is None:
         return [*head, list(map("".join, names)), *tail]
     left = _split([name[:cut] for name, cut in zip(names, cuts, strict=True)], n_splits + 1)
     right = _split([name[cut + 1 :] for name, cut in zip(names, cuts, strict=True)], n_splits + 1)
     return [*head, *left, [names[0][cuts[0]]], *right, *tail]
+
+
+def _constant_atoms(columns: list[list[str]]) -> list[str]:
+    """The text of the first columns, as far as it is the same for all names."""
+    return [column[0] for column in itertools.takewhile(lambda column: len(set(column)) == 1, columns)]
 
 
 def _ends_a_name(names: list[Atoms]) -> bool:
@@ -150,6 +160,12 @@ def _best_cuts(names: list[Atoms]) -> list[int] | None:
         options += [[name.index(word) + step for name in distinct] for step in (-1, 1)]
     for find in (_start_of_problem, _end_of_problem) if n_shared else ():
         options.append(list(map(find, distinct)))
+    shortest = min(range(len(distinct)), key=lambda index: len(distinct[index]))
+    backward = [name[::-1] for name in distinct]
+    for mark in marks[shortest]:
+        options.append(_cuts_like(distinct, distinct[shortest][mark:]))
+        from_end = _cuts_like(backward, distinct[shortest][mark::-1])
+        options.append([len(name) - 1 - cut for name, cut in zip(distinct, from_end, strict=True)])
     best, best_merit = None, _MIN_FILL
     for cuts in sorted(options):
         if not all(cut in own for cut, own in zip(cuts, marks, strict=True)):
@@ -163,6 +179,12 @@ def _best_cuts(names: list[Atoms]) -> list[int] | None:
         if merit > best_merit and len(distinct) > max(len(lefts), len(rights)):
             best, best_merit = dict(zip(distinct, cuts, strict=True)), merit
     return None if best is None else [best[name] for name in names]
+
+
+def _cuts_like(names: list[Atoms], ending: Atoms) -> list[int]:
+    """For each name, the length of its longest start that also occurs with this ending."""
+    starts = {name[: -len(ending)] for name in names if name[-len(ending) :] == ending}
+    return [max((size for size in range(len(name)) if name[:size] in starts), default=-1) for name in names]
 
 
 def _problem_position(name: Atoms) -> int:
