@@ -418,3 +418,8 @@ def test_copies_of_the_runs_stay_side_files(put, tmp_path, word, copy):
 def test_a_variant_named_after_its_algorithm(lay_out, tmp_path, template, names):
     expected = lay_out(dict.fromkeys(names, template), ["new_york", "rome"])
     assert counts(moocmp.read(tmp_path, **moocmp.readings(tmp_path)[0])) == expected
+
+
+def test_a_digit_that_ends_some_algorithms_names_hides_none(lay_out, tmp_path):
+    expected = lay_out(dict.fromkeys(["nsgaii", "spea2", "pesa2"], "{p}/run{r}_{a}.csv"))
+    assert counts(moocmp.read(tmp_path)) == expected

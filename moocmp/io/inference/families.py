@@ -290,7 +290,7 @@ def _split_by_content(alike: list[list[File]], words: frozenset[str], sample_of:
         elif index in strays:
             kinds.append("not numbered like the runs")
         else:
-            kinds.append(f"another kind of table ({series[0].base})" if index in unlike else "")
+            kinds.append(f"another kind of table ({_NUMBER.sub('#', series[0].base)})" if index in unlike else "")
     families = []
     for kind, indices in grouped(range(len(alike)), kinds.__getitem__).items():
         family = Family([alike[index] for index in indices], words, [samples[index] for index in indices], kind)
@@ -309,13 +309,21 @@ def _strays(alike: list[list[File]]) -> set[int]:
         return set()
     folders = {file.folder for file in runs}
     numbers = {number for file in runs for number in DIGITS.findall(file.base)[-1:]}
+    counted = set().union(*(_varying_numbers(alike[index]) for index in usual))
     strays = set()
     for index in set(range(len(alike))) - set(usual):
         own = {number for file in alike[index] for number in DIGITS.findall(file.base)[-1:]}
         is_numbered_alike = (len(own) > 1 and bool(own & numbers)) or len(alike[index]) * len(usual) >= len(runs) > 2
+        is_numbered_alike |= len(_varying_numbers(alike[index]) & counted) > 2  # As in run3_spea2 beside run3_moead.
         if not is_numbered_alike and (alike[index][0].folder in folders or (not own and len(alike[index]) == 1)):
             strays.add(index)
     return strays
+
+
+def _varying_numbers(series: list[File]) -> set[str]:
+    """The values of the number that varies most among the names of a series."""
+    columns = zip(*(DIGITS.findall(file.base) for file in series), strict=False)
+    return max(map(set, columns), key=len, default=set())
 
 
 def _named_like_the_start_of_runs(alike: list[list[File]]) -> set[int]:
@@ -348,12 +356,16 @@ def _telling_sample(series: list[File], sample_of: Sampler) -> Sample:
 def _unlike_tables(alike: list[list[File]], samples: list[Sample]) -> set[int]:
     """The series of a run's folder whose fixed names stand for tables with different headers."""
     unlike = set()
-    named = [index for index, series in enumerate(alike) if len(series) > 1 and series[0].base == series[-1].base]
+    named = [index for index, series in enumerate(alike) if _has_a_folder_for_each_run(series)]
     for indices in grouped(named, lambda index: alike[index][0].folder).values():
         headers = {table.names for index in indices if (table := samples[index].table) is not None}
         if len(headers) > 1 and not any(is_known_problem(alike[index][0].stem) for index in indices):
             unlike.update(indices)
     return unlike
+
+
+def _has_a_folder_for_each_run(series: list[File]) -> bool:
+    return len(series) > 1 and len({file.folder for file in series}) > 0.9 * len(series)
 
 
 def _twins(alike: list[list[File]], sample_of: Sampler) -> dict[int, str]:
