@@ -14,7 +14,13 @@ from moocmp.errors import InputError
 
 METADATA: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 # Matplotlib 3.11 goes by the PostScript setting when it splits a PDF's font into subsets.
-SETTINGS: dict[Any, Any] = {"pdf.fonttype": 42, "ps.fonttype": 42, "svg.hashsalt": "moocmp", "svg.image_inline": True}
+SETTINGS: dict[Any, Any] = {
+    "pdf.fonttype": 42,
+    "pdf.use14corefonts": False,
+    "ps.fonttype": 42,
+    "svg.hashsalt": "moocmp",
+    "svg.image_inline": True,
+}
 _STRAIGHT_PATH = re.compile(rb'(?<=<path d=")M[-\d.MLz\s]{200,}(?=")')
 _STEPS_PER_POINT = 100
 

@@ -171,3 +171,11 @@ def test_short_svg_paths_visit_the_same_corners():
         visited.append(np.add(step, 0 if letter == "M" else visited[-1]))
     np.testing.assert_allclose(visited, corners, atol=0.00501)
     assert short.count("z") == 1 and len(short) < len(long) / 3
+
+
+def test_fonts_are_embedded_though_the_user_prefers_core_fonts():
+    figure = Figure()
+    figure.text(0.5, 0.5, "Words")
+    with mpl.rc_context({"pdf.use14corefonts": True}):
+        pdf, _ = plot.pdf_and_svg(figure)
+    assert b"/FontFile2" in pdf
