@@ -1,4 +1,4 @@
-"""What every layer needs: validation, threads, progress, text, tables and files."""
+"""What every layer needs: validation, threads, forks, progress, text, tables and files."""
 
 import lazy_loader
 

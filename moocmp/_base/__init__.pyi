@@ -1,4 +1,5 @@
 from .files import replacing as replacing
+from .forks import can_fork as can_fork, fork_map as fork_map
 from .grouping import grouped as grouped
 from .progress import tracked as tracked
 from .tables import aligned as aligned, to_csv as to_csv, to_records as to_records, to_text as to_text

@@ -1,4 +1,4 @@
-"""Runs one function on every problem: here, through joblib, or on a Dask cluster."""
+"""Runs one function on every problem: here, in forks, through joblib, or on a Dask cluster."""
 
 import contextlib
 import functools
@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
 
-from moocmp._base import tracked, worker_count
+from moocmp._base import can_fork, fork_map, tracked, worker_count
 from moocmp.comparison.options import Job
 from moocmp.errors import FailedProblemWarning, InputError
 from moocmp.wording import on_problem
@@ -22,22 +22,28 @@ def run_jobs(
     scheduler: str | None,
     progress: bool,
     prefer: str = "threads",
+    may_fork: bool = False,
 ) -> tuple[dict[str, Outcome], dict[str, str]]:
     """``function(job, threads)`` for each problem, in the jobs' order, and the messages of all that failed.
 
     ``failures`` are those that have no job. Each failure is a warning or, if there is no result at all, an error.
-    ``prefer`` is a hint to joblib, which ``joblib.parallel_config`` overrides.
+    ``prefer`` is a hint to joblib, which ``joblib.parallel_config`` overrides. With ``may_fork``, forks take joblib's
+    place where they can.
     """
     workers = worker_count(n_jobs)
+    threads = 1 if scheduler else max(1, workers // max(1, len(jobs)))
+    attempt = functools.partial(_attempt, function, threads)
+    finished: Iterator[tuple[str, Outcome | Exception]]
     with contextlib.ExitStack() as stack:
         if scheduler is None and (len(jobs) < 2 or workers == 1):
-            finished = (_attempt(function, workers, item) for item in jobs.items())
+            finished = map(attempt, jobs.items())
+        elif scheduler is None and may_fork and can_fork():
+            finished = stack.enter_context(fork_map(attempt, list(jobs.items()), workers))
         else:
             import joblib
 
             if scheduler is not None:
                 stack.enter_context(cluster(scheduler))
-            attempt = functools.partial(_attempt, function, 1 if scheduler else max(1, workers // len(jobs)))
             parallel = joblib.Parallel(
                 n_jobs, prefer=prefer, batch_size=1, max_nbytes=None, return_as="generator_unordered"
             )

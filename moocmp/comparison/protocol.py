@@ -31,14 +31,15 @@ from moocmp.comparison.options import (
 )
 from moocmp.comparison.problem import Plan, compare_problem
 from moocmp.errors import InputError
+from moocmp.indicators import Indicator
 from moocmp.io import as_study
 from moocmp.results import HYPERVOLUME, Comparison, Settings
 from moocmp.stats import MAX_RESAMPLES, enough_resamples, first_look
 from moocmp.study import Study
 
-# Over all problems. Threads share the interpreter's part of each pair's tests, and processes take as long to start as
-# these pairs lose by that.
-_PAIRS_WORTH_PROCESSES = 400
+# Over all problems. Threads share the interpreter's part of each pair's tests, and forks or new processes take as long
+# to start as these pairs lose by that.
+_PAIRS_WORTH_FORKS, _PAIRS_WORTH_PROCESSES = 20, 400
 _READING = ("maximize", "objectives", "pattern", "columns", "decimal", "keep_going")
 
 
@@ -126,8 +127,10 @@ def compare(
     members = as_problem_groups(groups, [*study, *study.failures])
     n_pairs = sum(count_pairs(len(job.runs), plan.settings) for job in jobs.values())
     prefer = "processes" if n_pairs >= _PAIRS_WORTH_PROCESSES else "threads"
+    has_users_code = any(type(indicator) is Indicator for indicator in plan.indicators)  # It may not survive a fork.
+    may_fork = n_pairs >= _PAIRS_WORTH_FORKS and not has_users_code
     work = functools.partial(compare_problem, plan)
-    results, failures = run_jobs(work, jobs, failures, n_jobs, scheduler, progress, prefer)
+    results, failures = run_jobs(work, jobs, failures, n_jobs, scheduler, progress, prefer, may_fork)
     runs = {problem: jobs[problem].runs for problem in results}
     given = {problem: jobs[problem].ref_set for problem in results}
     sets = {problem: orient(points, jobs[problem].maximize) for problem, points in given.items() if points is not None}

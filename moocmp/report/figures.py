@@ -1,5 +1,6 @@
 """Draws a report's figures, each as a PDF for a paper and as SVG for the page."""
 
+import contextlib
 import re
 import warnings
 from collections.abc import Callable, Iterator
@@ -9,13 +10,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from moocmp import plot
-from moocmp._base import file_stems, tracked, worker_count
+from moocmp._base import can_fork, file_stems, fork_map, tracked, worker_count
 from moocmp.results import Comparison, Pair
 from moocmp.study import Runs
 
 CHOICES = ("anchor", "all", "none")
 _MAX_OVERLAID = 5  # Algorithms. In one panel, more would show their median surfaces only.
-_PARALLEL_FROM = 30  # Figures. Starting a worker takes as long as drawing about a dozen.
+_FIGURES_WORTH_NEW_PROCESSES = 30  # Starting one takes as long as drawing about a dozen.
 
 
 class Picture(NamedTuple):
@@ -38,31 +39,36 @@ def draw_figures(comparison: Comparison, folder: Path, choice: str, n_jobs: int,
         return []
     from moocmp.plot import chosen_styles  # Loads Matplotlib, which a report without figures does not need.
 
-    if len(jobs) < _PARALLEL_FROM or worker_count(n_jobs) == 1:
-        drawn = (_render(draw, chosen_styles()) for _, draw in jobs)
-    else:
-        import joblib
+    render, workers = partial(_render, chosen_styles()), min(worker_count(n_jobs), len(jobs))
+    svgs = {}
+    with contextlib.ExitStack() as stack:
+        if workers > 1 and can_fork():  # Matplotlib is not safe in threads.
+            drawn = stack.enter_context(fork_map(render, jobs, workers))
+        elif workers > 1 and len(jobs) >= _FIGURES_WORTH_NEW_PROCESSES:
+            import joblib
 
-        # Matplotlib is not safe in threads, and sending the runs to a cluster costs too much.
-        parallel = joblib.Parallel(n_jobs, backend="loky", return_as="generator", max_nbytes=None)
-        drawn = parallel(joblib.delayed(_render)(draw, chosen_styles()) for _, draw in jobs)
-    pictures = []
-    for (pdf, svg), (picture, _) in zip(tracked(drawn, len(jobs), "Figures", progress), jobs, strict=True):
-        (folder / picture.file).write_bytes(pdf)
-        pictures.append(picture._replace(svg=svg))
-    return pictures
+            # Sending the runs to a cluster would cost too much.
+            parallel = joblib.Parallel(n_jobs, backend="loky", return_as="generator", max_nbytes=None)
+            drawn = parallel(map(joblib.delayed(render), jobs))
+        else:
+            drawn = map(render, jobs)
+        for file, pdf, svg in tracked(drawn, len(jobs), "Figures", progress):
+            (folder / file).write_bytes(pdf)
+            svgs[file] = svg
+    return [picture._replace(svg=svgs[picture.file]) for picture, _ in jobs]
 
 
-def _render(draw: Callable[..., Any], styles: dict[str, Any]) -> tuple[bytes, bytes]:
-    """Draw a figure, and return it as PDF and as SVG."""
+def _render(styles: dict[str, Any], job: _Job) -> tuple[str, bytes, bytes]:
+    """Draw a figure, and return its file's name, its PDF and its SVG."""
     from moocmp.plot import bare_figure, pdf_and_svg
 
+    picture, draw = job
     figure = bare_figure(None)
     with warnings.catch_warnings(), plot.styles(**styles):
         warnings.filterwarnings("ignore", "Glyph .* missing")  # Once a letter and figure; the captions have the name.
         draw(ax=figure)
         pdf, svg = pdf_and_svg(figure)
-    return pdf, _minify_svg(svg)
+    return picture.file, pdf, _minify_svg(svg)
 
 
 def _minify_svg(svg: bytes) -> bytes:

@@ -4,11 +4,11 @@ Most of a drawing's time goes into placing ticks and text, which is the same for
 cutting the font down for the PDF, which is quick from a copy that has been cut down once.
 """
 
-import atexit
 import functools
 import io
 import shutil
 import tempfile
+from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +65,7 @@ class _BothRenderers:
 def _small_font(path: str) -> tuple[Path, frozenset[str]]:
     """A copy of a font with the common letters only, and those that it has."""
     folder = Path(tempfile.mkdtemp(prefix="moocmp-font-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    Finalize(None, shutil.rmtree, (folder,), {"ignore_errors": True}, exitpriority=0)  # A fork skips atexit.
     options = subset.Options(font_number=0, name_IDs=["*"], glyph_names=True, legacy_kern=True, hinting=False)
     options.drop_tables += ["GSUB", "GPOS", "GDEF", "MATH", "FFTM"]
     with subset.load_font(str(path), options, dontLoadGlyphNames=False) as font:
