@@ -77,9 +77,11 @@ def last_generations(grid: Grid, reading: Reading) -> Grid:
     """The table without the sets that their headings show to be earlier generations of a run."""
     if grid.has_prose:
         reading.note("The lines without points in {} were taken for comments.", grid.name)
-    starts = np.flatnonzero(grid.gaps[1:]) + 1
     has_header = grid.names and not grid.header_is_comment
-    if len(starts) < 2 or has_header or b"#" not in grid.text or reading.has_role_for(BLANK_LINES):
+    if has_header or b"#" not in grid.text or reading.has_role_for(BLANK_LINES):
+        return grid
+    starts = np.flatnonzero(grid.gaps[1:]) + 1
+    if len(starts) < 2:
         return grid
     numbers, runs = [], [-1]
     for start, stop in zip([0, *grid.stops[starts - 1, -1]], grid.starts[[0, *starts], 0], strict=True):
