@@ -46,10 +46,27 @@ def test_units_in_cells_are_named(put, header, cell):
         moocmp.read(put("a.csv", header + row * 3))
 
 
-@pytest.mark.parametrize("text", ["f1,f2\nkg,m/s\n1,2\n3,4\n", "run,cost,mass\n-,[$],[kg]\n1,1,2\n1,3,4\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "f1,f2\nkg,m/s\n1,2\n3,4\n",
+        "run,cost,mass\n-,[$],[kg]\n1,1,2\n1,3,4\n",
+        "cost,profit (max)\nEUR,USD\n1,2\n3,4\n",
+        "cost,mass\n[EUR],(kg)\n1,4\n3,2\n",
+        "cost,mass\n$,-\n1,4\n3,2\n",
+        "cost,accuracy\nEUR,share\n1,4\n3,2\n",
+        "speed,stress\nm/s,MPa\n1,4\n3,2\n",
+    ],
+)
 def test_a_row_of_units_is_named(put, text):
     with pytest.raises(InputError, match=r"line 2 .* a row of units"):
         moocmp.read(put("a.csv", text))
+
+
+@pytest.mark.parametrize("text", ["Results, March\ncost,mass\n1,4\n3,2\n", "My results\ncost mass\n1 4\n3 2\n"])
+def test_a_header_below_a_title_of_its_width_is_no_row_of_units(put, text):
+    (runs,) = moocmp.read(put("a.csv", text))["problem"].values()
+    assert runs.objectives == ("cost", "mass")
 
 
 def test_a_name_that_starts_with_a_digit_has_no_unit(put):

@@ -31,6 +31,7 @@ _SPREADSHEET_ERROR = re.compile(rb"N/A|DIV/0!|NUM!|VALUE!|REF!|NAME\?|NULL!|#+[,
 _LONE_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])")
 _PLAIN_TITLES = re.compile(r'[^,;\t\r"#]*+([,;\t])(?:[^,;\t\r"#]|\1)*+')
 _NUMBER_LIKE = re.compile(r"(\W*+|[\w.]++\()([0-9]*+\.[0-9]|[0-9]++\W*+$)")
+_UNIT = re.compile(r"\[.*\]|\(.*\)|[$€£%°].?|[-–]|EUR|USD|GBP|min|sec|dB|([kMGcmµ]?([gmsthNJW]|Wh|Pa|Hz)[23²³]?(/|$))+")
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"})
 
 
@@ -89,7 +90,8 @@ def _known_header(line: bytes) -> tuple[str, tuple[str, ...]]:
 
 
 def _count_known(titles: Sequence[str]) -> int:
-    return sum(bool(column_of(title).role and key(title)) for title in titles)
+    """How many titles have a role or a direction."""
+    return sum(bool(column_of(title).role and key(title)) or column_of(title).maximize is not None for title in titles)
 
 
 def _delimiter_of(text: bytes) -> str:
@@ -148,6 +150,9 @@ def _find_header(rows: list[list[str]], delimiter: str) -> tuple[int, list[str]]
         known = _count_known(titles)
         fits = len(titles) == usual or (len(titles) > usual and (delimiter != " " or 2 * known > len(titles)))
         numbers = sum(map(_seems_number, titles))
+        is_below_titles = bool(candidates) and candidates[-1][2] == index
+        if is_below_titles and not known and any(map(_UNIT.fullmatch, titles)):  # Units must not pass for the titles.
+            break
         if not numbers or (index == 0 and delimiter != " " and column_of(titles[0]).role in LABELS):
             if (fits and (len(rows) > 1 or known)) or (known > 1 and 2 * known > len(titles)):
                 candidates.append((known, index if not known else -index, index + 1, titles))
