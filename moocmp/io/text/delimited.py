@@ -136,7 +136,8 @@ def _sample(text: bytes, cells: Cells) -> list[list[str]]:
 def _find_header(rows: list[list[str]], delimiter: str) -> tuple[int, list[str]]:
     """The first row of data, and the titles, if any."""
     usual = median_high(map(len, rows[len(rows) // 2 :]))
-    candidates, first = [], 0
+    candidates: list[tuple[int, int, int, list[str]]] = []  # Known titles, a tie-breaker, the next row, the titles.
+    first = 0
     for index, row in enumerate(rows):
         titles = _join_marks(row) if delimiter == " " else row
         if len(titles) == usual - 1 and [later[0] for later in rows[index + 1 : index + 3]] == ["1", "2"]:
