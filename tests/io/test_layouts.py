@@ -423,3 +423,22 @@ def test_a_variant_named_after_its_algorithm(lay_out, tmp_path, template, names)
 def test_a_digit_that_ends_some_algorithms_names_hides_none(lay_out, tmp_path):
     expected = lay_out(dict.fromkeys(["nsgaii", "spea2", "pesa2"], "{p}/run{r}_{a}.csv"))
     assert counts(moocmp.read(tmp_path)) == expected
+
+
+@pytest.mark.parametrize("template", ["{p}/{a}{r}.csv", "{p}_{a}0{r}.csv", "{a}{r}_{p}.csv", "{p}/{a}{r}/front.csv"])
+@pytest.mark.parametrize("names", [["NSGA2", "NSGA3"], ["NSGA2", "NSGA3", "MOEAD"], ["NSGA2", "SPEA2"]])
+def test_a_run_number_written_onto_a_known_algorithms_digit(lay_out, tmp_path, template, names):
+    expected = lay_out(dict.fromkeys(names, template), ["ZDT1", "ZDT2"])
+    assert counts(moocmp.read(tmp_path)) == expected
+
+
+@pytest.mark.parametrize("names", [["v1", "v2"], ["ga_v1", "ga_v2", "sa_v1"]])
+def test_a_run_number_written_onto_another_names_digit(lay_out, tmp_path, names):
+    expected = lay_out(dict.fromkeys(names, "{p}/{a}{r}.csv"), ["ZDT1", "ZDT2"])
+    assert counts(first_offer(tmp_path, "the first digit of 11 may belong to the algorithm's name")) == expected
+
+
+@pytest.mark.parametrize("template", ["{p}/{a}10{r}.csv", "{p}/{a}_seed1{r}.csv", "{p}/{a}{u}.csv"])
+def test_long_seeds_give_no_digit_to_the_name(lay_out, tmp_path, template):
+    expected = lay_out(dict.fromkeys(["tabu", "MOEAD"], template), ["ZDT1", "ZDT2"])
+    assert counts(moocmp.read(tmp_path)) == expected

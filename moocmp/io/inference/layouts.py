@@ -1,6 +1,5 @@
 """Turns families of files and the roles of their slots into patterns."""
 
-import contextlib
 import functools
 import itertools
 import re
@@ -16,9 +15,10 @@ from moocmp.io.inference.joining import join_layouts
 from moocmp.io.inference.measures import spaced
 from moocmp.io.inference.misnamed import misnamed_runs
 from moocmp.io.inference.roles import Assignment, assign_roles
+from moocmp.io.inference.run_numbers import with_digits_in_names
 from moocmp.io.inference.samples import Sample, Sampler
 from moocmp.io.inference.slots import KNOWN, Level, Slot, follows_from, independent_slots, split_level
-from moocmp.io.layout.pattern import label_files
+from moocmp.io.layout.pattern import label_files, labeled_copies
 from moocmp.io.record import COMPRESSED, File, NoRuns
 from moocmp.study import DIGITS, is_known_algorithm, is_known_problem
 
@@ -49,14 +49,15 @@ def guess_layouts(files: list[File], sample_of: Sampler) -> tuple[list[Guess], d
         families = [joined(families)]
     guesses = _of_families(families, reasons, probes, sample_of)
     misnamed = misnamed_runs(families, sample_of) if guesses else []
-    if not all(_labels(guesses[0], family.files[:1]) for family in misnamed):
+    if not all(labeled_copies(family.files[:1], guesses[0].options["pattern"]) for family in misnamed):
         rest = [family for family in families[1:] if family not in misnamed]
         whole = _of_families([joined([families[0], *misnamed]), *rest], reasons, probes, sample_of)
         doubt = f"{misnamed[0].files[0].name} is named like a side file, and holds a front of its own"
         shift = whole[0].score - guesses[0].score - 1 if whole else 0.0
         guesses = [*whole, guesses[0]._replace(score=guesses[0].score + shift)]
         guesses = [guess._replace(doubt=doubt, unsure=True) for guess in guesses]
-    return sorted(guesses, key=lambda guess: -guess.score), reasons
+    guesses.sort(key=lambda guess: -guess.score)
+    return with_digits_in_names(guesses, files, probes), reasons
 
 
 def _of_families(
@@ -110,14 +111,7 @@ def _of_regular_part(
 
 def _count_runs(guess: Guess, family: Family) -> int:
     """How many runs the pattern finds in the family's longest series."""
-    return len({file.run for file in _labels(guess, max(family.series, key=len))})
-
-
-def _labels(guess: Guess, files: list[File]) -> list[File]:
-    """The labeled copies of the files that the pattern selects. None, if some path matches in two ways."""
-    with contextlib.suppress(InputError):
-        return list(label_files(files, guess.options["pattern"]).values())
-    return []
+    return len({file.run for file in labeled_copies(max(family.series, key=len), guess.options["pattern"])})
 
 
 def _runless_before_runs(families: list[Family], probes: list[File], sample_of: Sampler) -> Family | None:

@@ -35,7 +35,7 @@ _WORDS = {
 }
 _ALGORITHM_INSIDE = re.compile(r"nsga|spea|moea|mopso|smpso|emoa|ibea|rvea|mocell|gde3|random|paes|\bborg", re.I)
 _FRACTION = re.compile(r"0\.[0-9]+|1\.0")
-_RUN_WORD = re.compile("seed|run|trial|rep|exec")
+RUN_WORD = re.compile("seed|run|trial|rep|exec")
 _NAME_WORD = re.compile(r"[^\W_]+")
 _SNAPSHOTS = ("evaluations", "generation")
 _SIZES = ("tiny", "small", "medium", "large", "big", "huge")
@@ -65,7 +65,7 @@ def assign_roles(slots: list[Slot], files: list[File], n_levels: int, sample_of:
     in_order = {slot for slot in slots if _are_snapshots(slot, neighbors[slot], neighbors_of)}
     _add_data(scores, neighbors, in_order, n_levels)
     for slot, later in itertools.combinations(slots, 2):  # In exp2/5.csv, the runs are the more numerous.
-        is_outnumbered = len(slot.distinct) < min(7, len(later.distinct)) and not _RUN_WORD.search(slot.word_before[0])
+        is_outnumbered = len(slot.distinct) < min(7, len(later.distinct)) and not RUN_WORD.search(slot.word_before[0])
         if is_outnumbered and slot.is_numeric and max(scores[later], key=scores[later].__getitem__) == "run":
             scores[slot]["run"] = min(scores[slot]["run"], 0.0)
     choices = [sorted(scores[slot], key=lambda role: -scores[slot][role]) for slot in slots]

@@ -1,5 +1,6 @@
 """Patterns such as ``{problem}/{algorithm}/run{run}.csv``, which say how paths name runs."""
 
+import contextlib
 import os
 import re
 from collections.abc import Sequence
@@ -100,6 +101,13 @@ def label_files(files: Sequence[File], texts: str | Sequence[str]) -> dict[File,
             matches = {file: copy for file, copy in matches.items() if len(file.parts) == pattern.n_parts}
         labeled |= matches
     return labeled
+
+
+def labeled_copies(files: Sequence[File], texts: str | Sequence[str]) -> list[File]:
+    """The labeled copies of the files that match. None, if some path matches in two ways."""
+    with contextlib.suppress(InputError):
+        return list(label_files(files, texts).values())
+    return []
 
 
 def _count_blanks(part: str) -> int:

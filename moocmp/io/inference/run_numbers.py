@@ -1,0 +1,77 @@
+"""Finds run numbers that are written onto a name's last digit, as in ``NSGA21`` for the first run of NSGA2."""
+
+import re
+from collections.abc import Collection
+
+from moocmp._base import grouped
+from moocmp.io.inference.guess import CLEAR_LEAD, Guess
+from moocmp.io.inference.roles import RUN_WORD
+from moocmp.io.layout.pattern import labeled_copies
+from moocmp.io.record import File
+from moocmp.study import is_known_algorithm
+
+_NAME_AND_RUN = re.compile(r"(?:\{(algorithm[0-9]?)(:[^{}]*)?\}([^{}/*]*[^\W\d_])?|([^\W\d_]+))\{run(?::#)?\}")
+_MIN_RUNS = 3
+
+
+def with_digits_in_names(guesses: list[Guess], files: list[File], probes: list[File]) -> list[Guess]:
+    """The guesses, led by one that gives the first digit of each run number to the algorithm, if that fits."""
+    pattern = guesses[0].options["pattern"] if guesses else None
+    match = _NAME_AND_RUN.search(pattern) if isinstance(pattern, str) else None
+    if match is None:
+        return guesses
+    field, choices, text, word = match.groups("")
+    if RUN_WORD.search((text or word).lower()):
+        return guesses
+    before, after = match.string[: match.start()], match.string[match.end() :]
+    stem = f"{{part{choices}}}{text}" if field else f"{{part:{word}}}"  # The field is borrowed to read the stems.
+    with_stems = f"{before}{stem}{{run:#}}{after}"
+    if all(any(len(str(file.run)) == 1 for file in own) for own in _by_stem(labeled_copies(probes, with_stems))):
+        return guesses  # A few files show that the numbers have no digit to spare.
+    labeled = labeled_copies(files, with_stems)
+    names, pooled = _names_with_digits(labeled, text)
+    numbered = [name for name in names if name[-1].isdigit()]
+    if not pooled and (not numbered or labeled[0].algorithm):  # Another part of the paths names the algorithms.
+        return guesses
+
+    n_fields = match.string.count("{algorithm")
+    field = field or (f"algorithm{n_fields + 1}" if n_fields else "algorithm")
+    parted = {"pattern": f"{before}{{{field}:{'|'.join(names)}}}{{run}}{after}"}
+    selects_the_same = len(labeled_copies(files, parted["pattern"])) == len(labeled)
+    if selects_the_same and all(map(is_known_algorithm, numbered)):
+        return [guesses[0]._replace(options=parted), *guesses[1:]]
+    if not pooled:
+        return guesses
+    doubt = f"in {pooled[0].name}, the first digit of {pooled[0].run} may belong to the algorithm's name"
+    first = [Guess(parted, guesses[0].score + CLEAR_LEAD / 2)] if selects_the_same else []
+    return [guess._replace(doubt=doubt, unsure=True) for guess in (*first, *guesses)]
+
+
+def _by_stem(labeled: list[File]) -> list[list[File]]:
+    return list(grouped(labeled, lambda file: (file.algorithm, file.part)).values())
+
+
+def _names_with_digits(labeled: list[File], ending: str) -> tuple[list[str], list[File]]:
+    """The algorithms' names with their digits, and the files of those that only the digit tells apart."""
+    names: dict[str, None] = {}
+    pooled: list[File] = []
+    for own in _by_stem(labeled):
+        stem = f"{own[0].part}{ending}"
+        digits = _leading_digits({str(file.run) for file in own}) if stem[-1].isalpha() else []
+        if len(digits) > 1:
+            pooled += own
+        elif not digits or (is_known_algorithm(stem) and not is_known_algorithm(stem + digits[0])):
+            digits = [""]
+        names |= dict.fromkeys(stem + digit for digit in digits)
+    return list(names), pooled
+
+
+def _leading_digits(numbers: Collection[str]) -> list[str]:
+    """The first digits, if the same seeds follow each of them, or runs that are counted from 0 or 1."""
+    if any(len(number) < 2 or number[0] == "0" for number in numbers):
+        return []
+    by_digit = grouped(sorted(numbers), lambda number: number[0])
+    series = [{int(number[1:]) for number in own} for own in by_digit.values()]
+    are_the_same = all(runs == series[0] for runs in series)
+    are_counted = all(min(runs) <= 1 and max(runs) <= 1.2 * len(runs) for runs in series)
+    return list(by_digit) if min(map(len, series)) >= _MIN_RUNS and (are_the_same or are_counted) else []
