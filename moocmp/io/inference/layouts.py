@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from moocmp._base import grouped
-from moocmp.errors import InputError
 from moocmp.io.inference.families import Family, families_elsewhere, find_families, joined, regular_part
 from moocmp.io.inference.guess import CLEAR_LEAD, Guess
 from moocmp.io.inference.joining import join_layouts
@@ -18,7 +17,7 @@ from moocmp.io.inference.roles import Assignment, assign_roles
 from moocmp.io.inference.run_numbers import with_digits_in_names
 from moocmp.io.inference.samples import Sample, Sampler
 from moocmp.io.inference.slots import KNOWN, Level, Slot, follows_from, independent_slots, split_level
-from moocmp.io.layout.pattern import label_files, labeled_copies
+from moocmp.io.layout.pattern import try_labeling
 from moocmp.io.record import COMPRESSED, File, NoRuns
 from moocmp.study import DIGITS, is_known_algorithm, is_known_problem
 
@@ -49,7 +48,7 @@ def guess_layouts(files: list[File], sample_of: Sampler) -> tuple[list[Guess], d
         families = [joined(families)]
     guesses = _of_families(families, reasons, probes, sample_of)
     misnamed = misnamed_runs(families, sample_of) if guesses else []
-    if not all(labeled_copies(family.files[:1], guesses[0].options["pattern"]) for family in misnamed):
+    if not all(try_labeling(family.files[:1], guesses[0].options["pattern"]) for family in misnamed):
         rest = [family for family in families[1:] if family not in misnamed]
         whole = _of_families([joined([families[0], *misnamed]), *rest], reasons, probes, sample_of)
         doubt = f"{misnamed[0].files[0].name} is named like a side file, and holds a front of its own"
@@ -111,7 +110,8 @@ def _of_regular_part(
 
 def _count_runs(guess: Guess, family: Family) -> int:
     """How many runs the pattern finds in the family's longest series."""
-    return len({file.run for file in labeled_copies(max(family.series, key=len), guess.options["pattern"])})
+    labeled = try_labeling(max(family.series, key=len), guess.options["pattern"])
+    return len({file.run for file in labeled.values()})
 
 
 def _runless_before_runs(families: list[Family], probes: list[File], sample_of: Sampler) -> Family | None:
@@ -249,7 +249,7 @@ def _patterns(family: Family, probes: list[File], sample_of: Sampler, whole_fold
             levels[level] = [Slot(level, [path[level] for path in paths])]
     slots = independent_slots([piece for level in levels for piece in level if isinstance(piece, Slot)])
     assignments = assign_roles(slots, files, len(levels), sample_of)
-    members = set(files)
+    own_probes = set(files).intersection(probes)
     guesses: list[Guess] = []
     for assignment in assignments[:_MAX_PER_FAMILY]:
         lag = assignments[0].score - assignment.score
@@ -257,7 +257,7 @@ def _patterns(family: Family, probes: list[File], sample_of: Sampler, whole_fold
             break
         for lists, anchor in itertools.product(range(4), ("", "./")):
             pattern = anchor + _write(levels, assignment, lists, has_any_depth, sample_of(files[0]))
-            if _selects(pattern, members, probes):
+            if try_labeling(probes, pattern).keys() == own_probes:
                 guesses.append(Guess({"pattern": pattern}, -lag, "the paths can be read in several ways"))
                 break
         if not guesses and not whole_folders:
@@ -281,13 +281,6 @@ def _aligned_paths(files: list[File]) -> tuple[list[tuple[str, ...]], bool]:
             break
         n_kept += 1
     return [("/".join(path[:-n_kept]), *path[-n_kept:]) for path in paths], True
-
-
-def _selects(pattern: str, members: set[File], probes: list[File]) -> bool:
-    try:
-        return label_files(probes, pattern).keys() == members.intersection(probes)
-    except InputError:
-        return False
 
 
 def _write(levels: list[Level], assignment: Assignment, lists: int, has_any_depth: bool, sample: Sample) -> str:

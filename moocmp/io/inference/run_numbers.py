@@ -1,12 +1,12 @@
 """Finds run numbers that are written onto a name's last digit, as in ``NSGA21`` for the first run of NSGA2."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from moocmp._base import grouped
 from moocmp.io.inference.guess import CLEAR_LEAD, Guess
 from moocmp.io.inference.roles import RUN_WORD
-from moocmp.io.layout.pattern import labeled_copies
+from moocmp.io.layout.pattern import try_labeling
 from moocmp.io.record import File
 from moocmp.study import is_known_algorithm
 
@@ -26,18 +26,20 @@ def with_digits_in_names(guesses: list[Guess], files: list[File], probes: list[F
     before, after = match.string[: match.start()], match.string[match.end() :]
     stem = f"{{part{choices}}}{text}" if field else f"{{part:{word}}}"  # The field is borrowed to read the stems.
     with_stems = f"{before}{stem}{{run:#}}{after}"
-    if all(any(len(str(file.run)) == 1 for file in own) for own in _by_stem(labeled_copies(probes, with_stems))):
+    probed = _by_stem(try_labeling(probes, with_stems).values())
+    if all(any(len(str(file.run)) == 1 for file in own) for own in probed):
         return guesses  # A few files show that the numbers have no digit to spare.
-    labeled = labeled_copies(files, with_stems)
+    labeled = list(try_labeling(files, with_stems).values())
     names, pooled = _names_with_digits(labeled, text)
     numbered = [name for name in names if name[-1].isdigit()]
-    if not pooled and (not numbered or labeled[0].algorithm):  # Another part of the paths names the algorithms.
+    are_named_elsewhere = any(file.algorithm for file in labeled)
+    if not pooled and (not numbered or are_named_elsewhere):
         return guesses
 
     n_fields = match.string.count("{algorithm")
     field = field or (f"algorithm{n_fields + 1}" if n_fields else "algorithm")
     parted = {"pattern": f"{before}{{{field}:{'|'.join(names)}}}{{run}}{after}"}
-    selects_the_same = len(labeled_copies(files, parted["pattern"])) == len(labeled)
+    selects_the_same = len(try_labeling(files, parted["pattern"])) == len(labeled)
     if selects_the_same and all(map(is_known_algorithm, numbered)):
         return [guesses[0]._replace(options=parted), *guesses[1:]]
     if not pooled:
@@ -47,7 +49,7 @@ def with_digits_in_names(guesses: list[Guess], files: list[File], probes: list[F
     return [guess._replace(doubt=doubt, unsure=True) for guess in (*first, *guesses)]
 
 
-def _by_stem(labeled: list[File]) -> list[list[File]]:
+def _by_stem(labeled: Iterable[File]) -> list[list[File]]:
     return list(grouped(labeled, lambda file: (file.algorithm, file.part)).values())
 
 

@@ -1,6 +1,5 @@
 """Patterns such as ``{problem}/{algorithm}/run{run}.csv``, which say how paths name runs."""
 
-import contextlib
 import os
 import re
 from collections.abc import Sequence
@@ -103,11 +102,12 @@ def label_files(files: Sequence[File], texts: str | Sequence[str]) -> dict[File,
     return labeled
 
 
-def labeled_copies(files: Sequence[File], texts: str | Sequence[str]) -> list[File]:
-    """The labeled copies of the files that match. None, if some path matches in two ways."""
-    with contextlib.suppress(InputError):
-        return list(label_files(files, texts).values())
-    return []
+def try_labeling(files: Sequence[File], texts: str | Sequence[str]) -> dict[File, File]:
+    """As ``label_files``, but a pattern that it refuses matches nothing."""
+    try:
+        return label_files(files, texts)
+    except InputError:
+        return {}
 
 
 def _count_blanks(part: str) -> int:
